@@ -1,0 +1,1 @@
+"""polyteach beside its peers. Run `python -m benchmarks`."""

@@ -1,0 +1,17 @@
+from .analysis.bias_variance import bias_variance as bias_variance
+from .analysis.conditioning import conditioning as conditioning
+from .analysis.cross_validation import cross_validate as cross_validate
+from .analysis.differences import difference_estimate as difference_estimate
+from .analysis.elimination import eliminate as eliminate
+from .analysis.magnitudes import magnitude_table as magnitude_table
+from .analysis.selection import select_degree as select_degree
+from .core.errors import PolyteachError as PolyteachError
+from .core.errors import PolyteachWarning as PolyteachWarning
+from .core.fitting import Fit as Fit
+from .core.fitting import fit as fit
+from .data import datasets as datasets
+from .data.table import read_table as read_table
+from .reports.report import report as report
+from .widgets import explore as explore
+from .widgets.explorer import Explorer as Explorer
+from .widgets.question import ask as ask

@@ -1,0 +1,39 @@
+"""The `polyteach` command: arguments and messages only."""
+
+import pkgutil
+from typing import Any
+
+import click
+
+from polyteach.core.errors import PolyteachError
+
+COMMANDS = {
+    "lab": "lab:lab",
+    "export": "export:export",
+    "report": "report:report",
+    "new": "grading:new",
+    "release": "grading:release",
+    "grade": "grading:grade",
+}
+
+
+class Commands(click.Group):
+    """Loads only the command that was asked for, and shows our errors without a traceback."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(COMMANDS)
+
+    def get_command(self, ctx: click.Context, name: str) -> click.Command | None:
+        return pkgutil.resolve_name(f"{__name__}.{COMMANDS[name]}") if name in COMMANDS else None
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (PolyteachError, OSError) as error:
+            raise click.ClickException(str(error)) from error
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="polyteach")
+def main() -> None:
+    """Teach, grade and report polynomial regression in Jupyter."""

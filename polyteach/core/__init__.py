@@ -1,0 +1,1 @@
+"""Inputs, terms, bases, the solver and `Fit`. Numbers only."""

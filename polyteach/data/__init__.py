@@ -1,0 +1,1 @@
+"""The table reader and the lessons' data sets."""

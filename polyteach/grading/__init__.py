@@ -1,0 +1,1 @@
+"""Setting, releasing and grading exercises."""

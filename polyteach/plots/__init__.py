@@ -1,0 +1,1 @@
+"""Matplotlib drawing in one style. Nothing here computes statistics."""

@@ -1,0 +1,1 @@
+"""Self-contained HTML: exported notebooks, the course site and analysis reports."""

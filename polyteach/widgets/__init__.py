@@ -1,0 +1,1 @@
+"""Explorers and other widgets, which work with or without a kernel."""

@@ -1,0 +1,16 @@
+from ._bases import bases as bases
+from ._bias_variance import bias_variance as bias_variance
+from ._coverage import coverage as coverage
+from ._criteria import criteria as criteria
+from ._differences import differences as differences
+from ._elimination import elimination as elimination
+from ._extrapolation import extrapolation as extrapolation
+from ._fit import fit as fit
+from ._magnitudes import magnitudes as magnitudes
+from ._penalty import penalty as penalty
+from ._reach import reach as reach
+from ._runge import runge as runge
+from ._slices import slices as slices
+from ._slope import slope as slope
+from ._surface import surface as surface
+from ._unequal_noise import unequal_noise as unequal_noise
