@@ -1,0 +1,45 @@
+"""Finding a column by the name that a user typed."""
+
+import difflib
+import re
+import unicodedata
+from collections.abc import Hashable, Iterable
+
+from polyteach.core.errors import PolyteachError
+
+UNIT = re.compile(r"\s*(\(.*\)|\[.*\])\s*$")
+
+
+def find_column(columns: Iterable[Hashable], name: Hashable) -> Hashable:
+    """The one column that `name` means, forgiving case, accents, spacing and a unit left off.
+
+    >>> find_column(["Température (°C)", "Flow rate"], "temperature")
+    'Température (°C)'
+    """
+    columns = list(columns)
+    wanted = _plain(name)
+    for matches in (
+        [c for c in columns if c == name],
+        [c for c in columns if _plain(c) == wanted],
+        [c for c in columns if _plain(UNIT.sub("", str(c))) == wanted],
+    ):
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise PolyteachError(
+                f"{name!r} matches more than one column: {_listed(matches)}. "
+                "Give the exact name, or rename one of them."
+            )
+    bare = {_plain(UNIT.sub("", str(c))): c for c in columns}
+    near = [bare[key] for key in difflib.get_close_matches(wanted, bare)]
+    advice = f"Did you mean {_listed(near)}?" if near else f"The columns are {_listed(columns)}."
+    raise PolyteachError(f"There is no column {name!r}. {advice}")
+
+
+def _plain(name: Hashable) -> str:
+    letters = unicodedata.normalize("NFKD", str(name).casefold())
+    return re.sub(r"[\s_]+", "", "".join(c for c in letters if not unicodedata.combining(c)))
+
+
+def _listed(columns: list[Hashable], most: int = 20) -> str:
+    return ", ".join(map(repr, columns[:most])) + (", …" if len(columns) > most else "")
