@@ -1,0 +1,148 @@
+"""The one look of every figure. Nothing here changes matplotlib's global settings."""
+
+from collections.abc import Iterable
+from typing import Any
+
+import matplotlib as mpl
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import to_hex
+from matplotlib.figure import Figure
+from matplotlib.legend import Legend
+from matplotlib.patches import Rectangle
+from numpy.typing import ArrayLike, NDArray
+
+# Okabe and Ito's colour-blind-safe hues. Each keeps its role through the whole course.
+DATA = "#46525f"
+FIT = "#0072b2"
+TRUTH = "#009e73"
+CONFIDENCE = "#56b4e9"
+PREDICTION = "#e69f00"
+HIGHLIGHT = "#d55e00"
+MUTED = "#8b949e"
+INK = "#24292f"
+GRID = "#e6e9ed"
+PAPER = "#ffffff"
+CATEGORIES = (FIT, PREDICTION, TRUTH, "#cc79a7", HIGHLIGHT, CONFIDENCE, DATA, MUTED)
+
+# Keywords for the usual marks: `ax.scatter(x, y, **POINTS)`, `ax.plot(x, y, **FIT_LINE)`.
+POINTS: dict[str, Any] = {"color": DATA, "s": 18, "alpha": 0.7, "linewidths": 0, "zorder": 2}
+FIT_LINE: dict[str, Any] = {"color": FIT, "linewidth": 2.2, "zorder": 3}
+TRUTH_LINE: dict[str, Any] = {"color": TRUTH, "linewidth": 1.8, "linestyle": "--", "zorder": 2.5}
+GUIDE_LINE: dict[str, Any] = {"color": MUTED, "linewidth": 1, "zorder": 1.5}
+CONFIDENCE_BAND: dict[str, Any] = {"color": CONFIDENCE, "alpha": 0.4, "linewidth": 0, "zorder": 1.2}
+PREDICTION_BAND: dict[str, Any] = {"color": PREDICTION, "alpha": 0.2, "linewidth": 0, "zorder": 1.1}
+
+MOST_POINTS = 2000
+
+
+def figure(
+    rows: int = 1, columns: int = 1, *, size: tuple[float, float] | None = None, **options: Any
+) -> tuple[Figure, Any]:
+    """A styled figure and its axes, like `plt.subplots`, which takes the other options."""
+    import matplotlib.pyplot as plt  # Late: it chooses a backend.
+
+    size = size or (6.8 if columns == 1 else 8.6, 2.4 + 1.3 * rows)
+    # Opaque paper keeps the picture legible on a dark page too.
+    fig, panels = plt.subplots(
+        rows, columns, figsize=size, layout="constrained", facecolor=PAPER, **options
+    )
+    for ax in fig.axes:
+        dress(ax)
+    return fig, panels
+
+
+def axes(ax: Axes | None = None, *, size: tuple[float, float] | None = None) -> Axes:
+    """The user's `ax` as it is, or the axes of a new styled figure."""
+    return figure(size=size)[1] if ax is None else ax
+
+
+def dress(ax: Axes) -> None:
+    """Give axes the course's light frame, grid and colour cycle."""
+    ax.set_facecolor(PAPER)
+    ax.set_prop_cycle(color=CATEGORIES)
+    ax.set_axisbelow(True)
+    ax.grid(color=GRID, linewidth=0.8)
+    ax.spines[["top", "right"]].set_visible(False)
+    ax.spines[:].set_color(MUTED)
+    ax.tick_params(which="both", color=MUTED, labelcolor=INK, labelsize=9.5)
+    ax.xaxis.label.set_color(INK)
+    ax.yaxis.label.set_color(INK)
+
+
+def literal(text: object) -> str:
+    r"""Text that matplotlib shows as it is, never as mathematics.
+
+    >>> print(literal("Cost ($) per $1"))
+    Cost (\$) per \$1
+    """
+    return str(text).replace("$", r"\$")
+
+
+def label(ax: Axes, x: object = None, y: object = None, title: object = None) -> None:
+    """Name the axes, keeping the user's text literal. A name left out stays as it was."""
+    if x is not None:
+        ax.set_xlabel(literal(x), fontsize=10.5)
+    if y is not None:
+        ax.set_ylabel(literal(y), fontsize=10.5)
+    if title is not None:
+        ax.set_title(literal(title), loc="left", fontsize=11, color=ax.xaxis.label.get_color())
+
+
+def legend(owner: Axes | Figure, handles: Iterable[Any] | None = None, columns: int = 4) -> Legend:
+    """A legend that covers no data: above a figure's panels, or to the right of one axes.
+
+    A figure's legend names each label once, in rows of `columns`. Labels stay literal.
+    """
+    if handles is None:
+        panels = owner.axes if isinstance(owner, Figure) else [owner]
+        handles = [handle for ax in panels for handle in ax.get_legend_handles_labels()[0]]
+    named = {literal(handle.get_label().replace(r"\$", "$")): handle for handle in handles}
+    place: dict[str, Any] = (
+        {"loc": "outside upper center", "ncols": columns, "columnspacing": 1.4}
+        if isinstance(owner, Figure)
+        else {"loc": "upper left", "bbox_to_anchor": (1.01, 1), "borderaxespad": 0}
+    )
+    return owner.legend(
+        list(named.values()), list(named), frameon=False, fontsize=9.5, handlelength=1.6, **place
+    )
+
+
+def shade_beyond(ax: Axes, low: Any, high: Any, label: str = "Beyond the data") -> list[Rectangle]:
+    """Shade the axes left of `low` and right of `high`. Call it once the x limits are final."""
+    left, right = sorted(ax.set_xlim(ax.get_xlim()))
+    low, high = ax.convert_xunits(low), ax.convert_xunits(high)
+    spans = [(start, end) for start, end in [(left, low), (high, right)] if start < end]
+    return [
+        ax.axvspan(*span, color=MUTED, alpha=0.13, linewidth=0, zorder=0.8, label=name)
+        for span, name in zip(spans, [label, None], strict=False)
+    ]
+
+
+def sequence(count: int) -> list[str]:
+    """Colours for ordered things such as degrees, from violet to green."""
+    return [to_hex(colour) for colour in mpl.colormaps["viridis"](np.linspace(0.2, 0.82, count))]
+
+
+def thin(*columns: ArrayLike, most: int = MOST_POINTS) -> NDArray[np.intp]:
+    """The rows to draw: all of them, or `most` that include the extremes of every column.
+
+    >>> y = np.zeros(100_000); y[777] = 9
+    >>> rows = thin(np.arange(100_000), y)
+    >>> len(rows), 777 in rows
+    (2000, True)
+    """
+    arrays = [np.asarray(column) for column in columns]
+    n = len(arrays[0])
+    if n <= most:
+        return np.arange(n)
+    # Few extremes, so that the sample still shows where the data are dense.
+    tail = max(1, most // (100 * len(arrays)))
+    ends = []
+    for values in arrays:
+        order = np.argpartition(values, [tail, n - tail - 1])
+        ends += [order[:tail], order[-tail:]]
+    extremes = np.unique(np.concatenate(ends))
+    sample = np.random.default_rng(0).choice(n, most, replace=False)
+    others = sample[~np.isin(sample, extremes)]
+    return np.sort(np.concatenate([extremes, others])[:most])
