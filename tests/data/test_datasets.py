@@ -12,8 +12,8 @@ def test_each_set_is_complete_and_fresh(name):
     first = load()
     assert first.notna().all(axis=None)
     assert all(column.isidentifier() and column.islower() for column in first)
-    first.drop(index=0, inplace=True)
-    assert len(load()) == len(first) + 1
+    first.iloc[0, -1] = -1
+    assert load().iloc[0, -1] != -1
 
 
 @pytest.mark.parametrize(("degree", "millions"), [(2, 343), (8, -531)])

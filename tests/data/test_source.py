@@ -1,0 +1,74 @@
+"""Paths, uploads, encodings and limits."""
+
+import hashlib
+import io
+
+import pytest
+
+from polyteach import PolyteachError, read_table
+from polyteach.data import source
+
+
+def test_a_path_and_an_upload_agree(tmp_path):
+    path = tmp_path / "mesures été.CSV"
+    path.write_bytes(b"x,y\n1,2\n")
+    table = read_table(path)
+    assert table.attrs["source"] == "mesures été.CSV"
+    assert table.attrs["sha256"] == hashlib.sha256(b"x,y\n1,2\n").hexdigest()
+    with path.open("rb") as upload:
+        assert read_table(upload).equals(table)
+        assert read_table(upload).attrs == table.attrs
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("name", ["año", "T (°C)", "Preis €", "Højde", "Pressão", "Città", "m²"])
+def test_short_western_files_need_no_option(read, name, encoding):
+    assert list(read(f"{name},y\n1,2\n".encode(encoding))) == [name, "y"]
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("Время", "cp1251"), ("温度", "shift-jis"), ("é", "UTF-16-LE"), ("é", "latin-1")],
+)
+def test_the_encoding_option(read, name, encoding):
+    assert list(read(f"{name},y\n1,2\n".encode(encoding), encoding=encoding)) == [name, "y"]
+
+
+@pytest.mark.parametrize(
+    ("content", "options", "message"),
+    [
+        (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "neither a workbook nor text"),
+        (b"x,y\n1,2\n", {"encoding": "klingon"}, "option encoding"),
+        (b"x,y\n1,2\n", {"decimal": ";"}, "option decimal"),
+        (b"x,y\n1,2\n", {"separator": ",,"}, "option separator"),
+        (b"x,y\n1,2\n", {"header": -1}, "option header"),
+        (b"PK\3\4 cut short", {}, "cannot be opened as a workbook"),
+        (b"\xd0\xcf\x11\xe0 cut short", {}, "cannot be opened as a workbook"),
+        (b"1," * 2000, {}, "limit of 1,000 columns"),
+        (b"\n" * 5_000_001, {}, "limit of 5,000,000 rows"),
+    ],
+    ids=lambda value: str(value)[:20],
+)
+def test_refusals(read, content, options, message):
+    with pytest.raises(PolyteachError, match=message):
+        read(content, **options)
+
+
+def test_what_is_not_a_binary_file(tmp_path):
+    for wrong, message in [
+        (tmp_path / "absent.csv", "Cannot open"),
+        (tmp_path, "Cannot open"),
+        (io.StringIO("x,y"), "binary mode"),
+        (b"x,y", "not a bytes"),
+    ]:
+        with pytest.raises(PolyteachError, match=message):
+            read_table(wrong)
+
+
+def test_too_many_bytes(read, tmp_path, monkeypatch):
+    monkeypatch.setattr(source, "MAX_BYTES", 5)
+    (tmp_path / "big.csv").write_text("x,y\n1,2\n")
+    with pytest.raises(PolyteachError, match="limit of 5 bytes"):
+        read_table(tmp_path / "big.csv")
+    with pytest.raises(PolyteachError, match="limit of 5 bytes"):
+        read("x,y\n1,2\n")

@@ -1,0 +1,95 @@
+import datetime
+import io
+import zipfile
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+
+from polyteach import PolyteachError
+from polyteach.data import workbook
+
+TABLE = [["x", "y"], [1, 1.234], [2, 2.5]]
+
+
+def xlsx(hidden=(), **sheets):
+    book = openpyxl.Workbook()
+    book.remove(book.active)
+    for name, rows in sheets.items():
+        sheet = book.create_sheet(name)
+        sheet.sheet_state = "hidden" if name in hidden else "visible"
+        for row in rows:
+            sheet.append(row)
+    book.save(file := io.BytesIO())
+    return file.getvalue()
+
+
+def test_a_sheet_as_people_lay_it_out(read):
+    rows = [
+        [],
+        [None, "Beam test"],
+        [None, "day", "load", "sag"],
+        [None, None, "kN", "mm"],
+        [None, datetime.date(2020, 4, 3), 1, 1.234],
+        [None, datetime.datetime(2020, 4, 4, 12, 30), "2", "#DIV/0!"],
+        [],
+        [None, "5 Apr 2020", 3, "2,5"],
+        [None, "Total", 6, 3.734],
+    ]
+    table = read(xlsx(Results=rows))
+    assert list(table) == ["day", "load", "sag"]
+    assert table.load.to_dict() == {5: 1, 6: 2, 8: 3}
+    np.testing.assert_array_equal(table.sag, [1.234, np.nan, 2.5])
+    assert list(table.day) == list(map(pd.Timestamp, ["20200403", "20200404 12:30", "20200405"]))
+    assert table.attrs["sheet"] == "Results"
+    assert table.attrs["left_out"] == {2: "above the table", 4: "the units", 9: "a totals row"}
+
+
+def test_notes_and_empty_or_hidden_sheets_are_passed_over(read):
+    content = xlsx(["Old"], Notes=[["Version", 2], ["By hand"]], Empty=[], Old=TABLE, Data=TABLE)
+    assert read(content).attrs["sheet"] == "Data"
+    assert read(content, sheet="Old").attrs["sheet"] == "Old"
+
+
+def test_two_tables_need_the_sheet_option(read):
+    content = xlsx(May=TABLE, June=TABLE)
+    with pytest.raises(PolyteachError, match="option sheet to one of 'May', 'June'"):
+        read(content)
+    assert {read(content, sheet=s).attrs["sheet"] for s in ("june", 2, "2")} == {"June"}
+    with pytest.raises(PolyteachError, match="no sheet 'July'"):
+        read(content, sheet="July")
+
+
+@pytest.mark.parametrize("stray", ["broken", True, datetime.date(2020, 1, 1)])
+def test_a_stray_cell_is_named(read, stray):
+    with pytest.raises(PolyteachError, match="Row 4, column 'y'"):
+        read(xlsx(Data=[*TABLE, [3, stray]]))
+
+
+def test_a_far_cell_is_refused_before_the_sheet_is_loaded(read):
+    book = openpyxl.Workbook()
+    book.active["A1"] = book.active["CA1000000"] = 1
+    book.save(file := io.BytesIO())
+    with pytest.raises(PolyteachError, match="row 1,000,000 and column 79"):
+        read(file.getvalue())
+
+
+def test_the_unpacked_size_is_limited(read, monkeypatch):
+    monkeypatch.setattr(workbook, "MAX_EXPANDED_BYTES", 1000)
+    with pytest.raises(PolyteachError, match="1,000 bytes when unpacked"):
+        read(xlsx(Data=TABLE))
+
+
+def test_opendocument(read):
+    def cell(value):
+        if isinstance(value, str):
+            return f'<table:table-cell office:value-type="string"><text:p>{value}</text:p></table:table-cell>'  # noqa: E501
+        return f'<table:table-cell office:value-type="float" office:value="{value}"/>'
+
+    rows = "".join(f"<table:table-row>{''.join(map(cell, r))}</table:table-row>" for r in TABLE)
+    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", "<manifest:manifest/>")
+        archive.writestr("content.xml", f'<table:table table:name="Data">{rows}</table:table>')
+    assert read(file.getvalue()).y.to_dict() == {2: 1.234, 3: 2.5}
