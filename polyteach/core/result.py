@@ -35,7 +35,7 @@ class Result:
         return draw(self, ax=ax, **options)
 
     def __repr__(self) -> str:
-        return f"{self.summary}\n{self.table.to_string(max_rows=40, float_format=format_number)}"
+        return f"{self.summary}\n{table_text(self.table)}"
 
     def _repr_html_(self) -> str:
         return result_html(f"<p>{escape(self.summary)}</p>", table_html(self.table))
@@ -44,6 +44,10 @@ class Result:
 def format_number(value: float) -> str:
     """A number for reading rather than retyping: five significant digits."""
     return f"{value:.5g}".replace("-", "−")
+
+
+def table_text(table: pd.DataFrame) -> str:
+    return table.to_string(max_rows=40, float_format=format_number, na_rep="–")
 
 
 def table_html(table: pd.DataFrame) -> str:

@@ -1,0 +1,56 @@
+"""The named bases in which a fit can be read."""
+
+import numpy as np
+
+from polyteach.core.checks import one_of
+from polyteach.core.conversion import Family, conversion, to_raw
+from polyteach.core.decimals import to_decimals
+from polyteach.core.inputs import Data
+from polyteach.core.solution import Solution
+from polyteach.core.terms import Term, label
+
+BASES = ("raw", "centred", "scaled", "chebyshev", "legendre", "orthogonal")
+
+
+def basis_name(name: str) -> str:
+    """One of `BASES`, however it was spelled."""
+    return one_of(str(name).lower().replace("centered", "centred"), "The basis", BASES)
+
+
+def families(data: Data, name: str) -> list[Family]:
+    """For each predictor: centred on its mean, or else mapped from its range to [−1, 1]."""
+    if name == "centred":
+        return [Family(centre=mean) for mean in np.average(data.x, 0, data.weights).tolist()]
+    kind = "power" if name == "scaled" else name
+    return [Family(kind, (lo + hi) / 2, (hi - lo) / 2) for lo, hi in data.ranges.T.tolist()]
+
+
+def express(solution: Solution, name: str) -> tuple[list[str], str, np.ndarray]:
+    """The labels of a named basis, their meaning, and the conversion from the solver's basis."""
+    data, basis = solution.data, solution.basis
+    if name == "raw":
+        labels = [label(term, data.names) for term in basis.terms]
+        return labels, "Raw powers, in the data's own units.", to_raw(basis)
+    if name == "orthogonal":
+        labels = [f"q{k}" for k in range(len(basis.terms))]
+        meaning = "Polynomials that are orthonormal on these data, lowest degree first."
+        return labels, meaning, to_decimals(solution.r)
+
+    chosen = families(data, name)
+    variables = ["z"] if len(chosen) == 1 else [f"z{v}" for v in range(1, len(chosen) + 1)]
+    definitions = []
+    for z, x, family in zip(variables, data.predictors, chosen, strict=True):
+        moved = f"{x.label} {'−' if family.centre >= 0 else '+'} {abs(family.centre):.15g}"
+        definitions.append(
+            f"{z} = {moved}" if name == "centred" else f"{z} = ({moved}) / {family.scale:.15g}"
+        )
+    kind = "Powers" if chosen[0].kind == "power" else f"{name.title()} polynomials"
+    labels = [_label(term, variables, name) for term in basis.products]
+    return labels, f"{kind} of {' and '.join(definitions)}.", conversion(basis, chosen)
+
+
+def _label(term: Term, variables: list[str], name: str) -> str:
+    letter = {"chebyshev": "T", "legendre": "P"}.get(name)
+    if letter is None:
+        return label(term, variables)
+    return "*".join(f"{letter}{k}({z})" for z, k in zip(variables, term, strict=True) if k) or "1"

@@ -1,0 +1,133 @@
+"""A fit's coefficients in one basis, with their uncertainty."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from polyteach.core import distributions
+from polyteach.core.decimals import enough_digits, sparse_product, to_decimals
+from polyteach.core.errors import PolyteachError
+from polyteach.core.result import Result
+from polyteach.core.solution import SMALL_ROWS, Solution
+
+if TYPE_CHECKING:
+    from polyteach.core.fitting import Fit
+
+EPSILON = np.finfo(float).eps
+TOLERATED_ERROR = 1e-11  # on large data, refining is skipped while the coefficients keep this
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Coefficients(Result):
+    """The same curve written in one basis. `Fit.in_basis` makes these."""
+
+    fit: Fit
+    labels: list[str]
+    description: str  # what the labels mean
+    conversion: np.ndarray  # decimals, from the solver's coefficients to these
+
+    plotter = "fit:plot_coefficients"
+
+    @cached_property
+    def solution(self) -> Solution:
+        """The solution, refined wherever that is cheap or buys digits."""
+        quick = self.fit.solution
+        if quick.data.n <= SMALL_ROWS or quick.delicate:
+            return quick.refined
+        # Rounding acts like extra noise of about ε|y| a row, magnified by the basis.
+        noise = np.sqrt((quick.effects @ quick.effects + quick.rss * quick.growth**2) / self.fit.n)
+        error = EPSILON * noise * _lengths(self._directions)
+        enough = error <= TOLERATED_ERROR * np.abs(self._rounded @ quick.coef.high)
+        return quick if enough.all() else quick.refined
+
+    @cached_property
+    def coef(self) -> pd.Series:
+        """The estimates."""
+        wide = self.solution.coef
+        with enough_digits(self.fit.terms):
+            exact = sparse_product(self.conversion, to_decimals(wide.high) + to_decimals(wide.low))
+        coef = exact.astype(float)
+        if self.solution.rss == 0:  # on exact data, what is too small to resolve is zero
+            resolution = 1e-29 * np.abs(wide.high).max() * np.abs(self._rounded).sum(axis=1)
+            coef[np.abs(coef) <= resolution] = 0.0
+        return self._series(coef, "coef")
+
+    @cached_property
+    def stderr(self) -> pd.Series:
+        """Their standard errors."""
+        return self._series(_lengths(self._root), "stderr")
+
+    @cached_property
+    def cov(self) -> pd.DataFrame:
+        """Their covariance matrix."""
+        return pd.DataFrame(self._root @ self._root.T, index=self._index, columns=self._index)
+
+    @cached_property
+    def tvalues(self) -> pd.Series:
+        """Estimate over standard error; on exact data, infinite unless the estimate is zero."""
+        return self._series(distributions.ratio(self.coef.array, self.stderr.array), "t")
+
+    @cached_property
+    def pvalues(self) -> pd.Series:
+        """Two-sided p-values for each coefficient being zero, given all the others."""
+        return self._series(distributions.t_pvalue(self.tvalues.array, self.fit.df_resid), "p")
+
+    def conf_int(self, level: float = 0.95) -> pd.DataFrame:
+        """A confidence interval for each coefficient."""
+        margin = distributions.t_multiplier(level, self.fit.df_resid) * self.stderr
+        return pd.DataFrame({"lower": self.coef - margin, "upper": self.coef + margin})
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """Estimates, standard errors, t and p-values, and 95% intervals."""
+        if self.fit.df_resid == 0:
+            return self.coef.to_frame()
+        return pd.concat(
+            [self.coef, self.stderr, self.tvalues, self.pvalues, self.conf_int()], axis=1
+        )
+
+    @property
+    def summary(self) -> str:
+        return self.description
+
+    @cached_property
+    def _rounded(self) -> np.ndarray:
+        rounded = self.conversion.astype(float)
+        sizes = np.abs(rounded).max(axis=1)
+        if not all(1e-290 < size < 1e290 for size in sizes[self.conversion.any(axis=1)]):
+            raise self._out_of_range()
+        return rounded
+
+    @cached_property
+    def _directions(self) -> np.ndarray:
+        """Each coefficient as a combination of the orthonormal ones."""
+        return self._rounded @ self.fit.solution.r_inverse
+
+    @cached_property
+    def _root(self) -> np.ndarray:
+        return self._directions @ self.fit.noise_root
+
+    @cached_property
+    def _index(self) -> pd.Index:
+        return pd.Index(self.labels, dtype=object)
+
+    def _series(self, values: np.ndarray, name: str) -> pd.Series:
+        if name in ("coef", "stderr") and not np.isfinite(values + self._rounded[:, 0]).all():
+            raise self._out_of_range()
+        return pd.Series(values, index=self._index, name=name)
+
+    def _out_of_range(self) -> PolyteachError:
+        return PolyteachError(
+            "In these units the coefficients are too large or too small for float64. Predictions "
+            'still work. Rescale the predictors, or use fit.in_basis("scaled").'
+        )
+
+
+def _lengths(rows: np.ndarray) -> np.ndarray:
+    """Each row's Euclidean length, even where its square would overflow."""
+    return np.hypot.reduce(rows, axis=1, initial=0.0)

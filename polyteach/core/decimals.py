@@ -1,0 +1,27 @@
+"""Small matrices of long decimals, for changes of basis that must lose no digits."""
+
+import decimal
+from contextlib import AbstractContextManager
+from decimal import Decimal
+
+import numpy as np
+
+from polyteach.core.terms import Terms
+from polyteach.core.wide import Wide
+
+to_decimals = np.frompyfunc(Decimal, 1, 1)
+
+
+def enough_digits(terms: Terms) -> AbstractContextManager[decimal.Context]:
+    """Moving the origin can cancel 19 digits for each degree; carry those and 40 more."""
+    return decimal.localcontext(decimal.Context(prec=40 + 19 * sum(terms[-1])))
+
+
+def to_wide(decimals: np.ndarray) -> Wide:
+    high = decimals.astype(float)
+    return Wide(high, (decimals - to_decimals(high)).astype(float))
+
+
+def sparse_product(sparse: np.ndarray, dense: np.ndarray) -> np.ndarray:
+    """`sparse @ dense`, without the time that multiplying by zeros would take."""
+    return np.array([row[used] @ dense[used] for row in sparse for used in [row.nonzero()[0]]])
