@@ -58,11 +58,12 @@ def to_raw(basis: Basis) -> np.ndarray:
     return _raw_products(basis)[[term in wanted for term in basis.products]]
 
 
-def restricted(basis: Basis) -> Basis:
+def restricted(basis: Basis, wide: bool = False) -> Basis:
     """Combine the products so that the raw powers which the model leaves out all vanish.
 
     Each such power is one linear constraint. Gaussian elimination with pivoting spends one
-    function on each, and keeps the rest as well conditioned as the products were.
+    function on each, and keeps the rest as well conditioned as the products were. `wide` keeps
+    their relative accuracy near the origin too, where the constraints can force them to zero.
     """
     size, wanted = len(basis.products), set(basis.terms)
     if size == len(wanted):
@@ -77,7 +78,7 @@ def restricted(basis: Basis) -> Basis:
             multiples = constraint[columns] / constraint[pivot]
             table[np.ix_(rows, columns)] -= np.outer(table[rows, pivot], multiples)
             table = np.delete(table, pivot, axis=1)
-    return replace(basis, mix=table)
+    return replace(basis, mix=table, cancels=wide)
 
 
 def recombined(basis: Basis, combination: np.ndarray) -> Basis:

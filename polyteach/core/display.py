@@ -28,9 +28,7 @@ def summary(fit: Fit) -> str:
             f"R²{about} {format_r2(fit.r2)}, adjusted {format_r2(fit.adj_r2)}."
         ]
     if count := len(data.dropped):
-        sentences.append(
-            f"{count:,} row{'s' * (count > 1)} with missing values {'were' if count > 1 else 'was'} left out."
-        )
+        sentences.append(f"Left out: {count:,} row{'s' * (count > 1)} with missing values.")
     sentences += [f"{p.name} is in {p.measure}." for p in data.predictors if p.unit]
     if fit.degree > 1:
         sentences += [

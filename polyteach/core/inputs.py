@@ -94,13 +94,17 @@ def prepare(x: Any, y: Any, *, data: Any = None, weights: Any = None) -> Data:
     """
     if isinstance(x, Data):
         return x
+    if y is None:
+        raise PolyteachError("Give y, the values to be explained, after x.")
     xs = _predictor_columns(x, data)
     given = [*xs, _named(y, data, "y")]
     if weights is not None:
         given.append(_named(weights, data, "weights"))
     names = [name for name, _ in given]
     if len(set(names[: len(xs)])) < len(xs) or not xs:
-        raise PolyteachError(f"x needs one or more different predictors, but has {names[:-1]}.")
+        raise PolyteachError(
+            f"x needs one or more different predictors, but has {names[: len(xs)]}."
+        )
     columns = [as_column(values, name) for name, values in given]
     if len({len(column) for column in columns}) > 1:
         lengths = ", ".join(f"{n} has {len(c)}" for n, c in zip(names, columns, strict=True))
@@ -139,9 +143,9 @@ def _predictor_columns(x: Any, data: Any = None) -> list[tuple[str, Any]]:
         return [(str(name), values) for name, values in x.items()]
     if isinstance(x, str) and data is None and x[:1].isdigit():
         x = [x]  # a date, not a name
-    if isinstance(x, list | tuple | pd.Index) and len(x):
-        if isinstance(x[0], pd.Series) or (data is not None and isinstance(x[0], str)):
-            return [_named(item, data, f"x{i}") for i, item in enumerate(x, 1)]
+    first = x[0] if isinstance(x, list | tuple | pd.Index) and len(x) else None
+    if isinstance(first, pd.Series) or (data is not None and isinstance(first, str)):
+        return [_named(item, data, f"x{i}") for i, item in enumerate(x, 1)]
     if isinstance(x, str | pd.Series | pd.Index) or (data is not None and isinstance(x, int)):
         return [_named(x, data, "x")]
     array = as_array(x, "x")

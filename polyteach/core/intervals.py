@@ -43,18 +43,21 @@ def extrapolated(solution: Solution, x: np.ndarray) -> np.ndarray:
     return outside | (_squared_lengths(solution, x, np.eye(len(solution.r))) > most * (1 + 1e-9))
 
 
+def average_noise(fit: Fit) -> float:
+    """The variance of the data's noise, averaged over the rows."""
+    weights = fit.data.weights
+    return fit.sigma**2 * (1.0 if weights is None else float(np.mean(1 / weights)))
+
+
 def new_noise(fit: Fit, weights: Any, count: int) -> Any:
     """The variance of new observations with these weights."""
     if weights is None:
-        fitted = fit.data.weights
-        if fitted is None:
-            return fit.sigma**2
-        if np.ptp(fitted):
+        if fit.data.weights is not None and np.ptp(fit.data.weights):
             warn(
                 "The fit is weighted, so a new observation's noise depends on its weight. This "
                 "interval assumes the data's average variance; pass weights= for your own."
             )
-        return fit.sigma**2 * np.mean(1 / fitted)
+        return average_noise(fit)
     weights = np.asarray(as_column(weights, "weights"), dtype=float)
     if len(weights) not in (1, count) or not (np.isfinite(weights) & (weights > 0)).all():
         raise PolyteachError("Give one positive weight, or one for each new value.")

@@ -29,8 +29,9 @@ def solve(data: Data, terms: Terms) -> Solution:
             return quick
         basis = newton_basis(data, terms)
         _check_counts(data, basis)
-        solution = _solve_by_qr(data, restricted(basis))
-    if solution.growth <= (SMALL_GROWTH if data.n <= SAMPLE_ROWS else LARGE_GROWTH):
+        few = data.n <= SAMPLE_ROWS
+        solution = _solve_by_qr(data, restricted(basis, wide=few))
+    if solution.growth <= (SMALL_GROWTH if few else LARGE_GROWTH):
         return solution
     if not solution.growth < DEPENDENT_GROWTH:
         raise _dependence(solution)
