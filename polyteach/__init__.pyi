@@ -15,3 +15,5 @@ from .reports.report import report as report
 from .widgets import explore as explore
 from .widgets.explorer import Explorer as Explorer
 from .widgets.question import ask as ask
+from .analysis.smoothers import lowess as lowess
+from .analysis.smoothers import spline as spline

@@ -1,0 +1,77 @@
+"""What penalised polynomials, splines and local fits have in common."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyteach.analysis.shrinkage import gcv
+from polyteach.core.inputs import Data
+from polyteach.core.result import Result, format_number
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Smooth(Result):
+    """A fitted curve whose flexibility is counted in effective degrees of freedom, `edf`."""
+
+    data: Data
+    name: str
+    setting: str  # how its flexibility was set, in words
+    evaluate: Callable[[np.ndarray], np.ndarray]  # at rows like those of `data.x`
+    rss: float  # weighted
+    edf: float
+
+    plotter = "smoothers:plot_smooth"
+
+    def predict(self, new_x: Any) -> np.ndarray:
+        """The curve at new values, given the way that x was."""
+        return self.evaluate(self.data.encode(new_x))
+
+    @cached_property
+    def fitted(self) -> np.ndarray:
+        """ŷ at the rows that were fitted."""
+        return self.evaluate(self.data.x)
+
+    @property
+    def residuals(self) -> np.ndarray:
+        """y − ŷ."""
+        return self.data.y - self.fitted
+
+    @property
+    def df_resid(self) -> float:
+        """Rows less effective degrees of freedom."""
+        return self.data.n - self.edf
+
+    @property
+    def sigma(self) -> float:
+        """√(RSS / df_resid); not a number if the curve meets every row by construction."""
+        return float(np.sqrt(self.rss / self.df_resid)) if self.df_resid > 1e-9 else np.nan
+
+    @property
+    def gcv(self) -> float:
+        """n·RSS / (n − edf)², an estimate of the mean squared error on new rows."""
+        return float(gcv(self.rss, self.edf, self.data.n))
+
+    @property
+    def table(self) -> pd.DataFrame:
+        """One row: edf, rss, sigma and gcv."""
+        row = {"edf": self.edf, "rss": self.rss, "sigma": self.sigma, "gcv": self.gcv}
+        return pd.DataFrame(row, index=[self.name])
+
+    @property
+    def summary(self) -> str:
+        noise = f" Residual standard deviation {format_number(self.sigma)}."
+        return (
+            f"{self.name}, {self.setting}, fitted to {self.data.n:,} rows: "
+            f"{self.edf:.1f} effective degrees of freedom.{'' if np.isnan(self.sigma) else noise}"
+        )
+
+
+def penalty_words(penalty: float, by_gcv: bool) -> str:
+    """The `setting` of a penalised fit."""
+    return f"with penalty {penalty:.3g}{' chosen by GCV' * by_gcv}"
