@@ -1,0 +1,12 @@
+from .controls import Choice as Choice
+from .controls import Slider as Slider
+from .controls import Steps as Steps
+from .controls import Toggle as Toggle
+from .drag import Drag as Drag
+from .drag import follow as follow
+from .explorer import Explorer as Explorer
+from .live import Live as Live
+from .question import ask as ask
+from .view import Question as Question
+from .view import Table as Table
+from .view import View as View

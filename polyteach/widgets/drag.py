@@ -1,0 +1,90 @@
+"""Points that can be dragged up and down, and the artists that follow them."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.collections import LineCollection, PathCollection, PolyCollection
+from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+
+from polyteach.core.errors import PolyteachError
+from polyteach.widgets.live import Ledger, Live
+
+
+class Drag:
+    """Lets the points of a scatter move up and down. `update` gets their y as a `Live`.
+
+    `start` is the point that wears the handle at first.
+    """
+
+    def __init__(
+        self,
+        points: PathCollection,
+        label: str = "Drag a point up or down.",
+        *,
+        start: int | None = None,
+    ) -> None:
+        if not isinstance(points, PathCollection):
+            raise PolyteachError("Drag takes the points that `ax.scatter` returns.")
+        self.points: Any = points
+        self.label = label
+        self.x, self.y = np.ma.filled(points.get_offsets(), np.nan).astype(float).T
+        if not self.y.size or not np.isfinite([self.x, self.y]).all():
+            raise PolyteachError("Drag needs at least one point, and no missing values.")
+        self.start = range(len(self.y))[len(self.y) // 2 if start is None else start]
+
+    def live(self, ledger: Ledger) -> Live:
+        ledger.followers[self.points] = y = Live(self.y, ledger)
+        return y
+
+    def html(self, name: str) -> str:
+        return (
+            f'<div class="pt-control pt-drag"><span>{escape(self.label)}</span>'
+            '<button type="button" data-reset disabled>Reset points</button></div>'
+        )
+
+
+def follow(
+    artist: Artist, x: ArrayLike, y: ArrayLike | Live, y2: ArrayLike | Live | None = None
+) -> None:
+    """Put an artist at (x, y), and keep it there while points are dragged.
+
+    A line or a scatter takes `y`. A band (`fill_between`) or stems (`vlines`) run from `y` to
+    `y2`. Ordinary arrays work too.
+    """
+    x = np.atleast_1d(artist.convert_xunits(x)).astype(float)
+    spans = isinstance(artist, PolyCollection | LineCollection)
+    if not isinstance(artist, Line2D | PathCollection) and not spans:
+        raise PolyteachError("follow moves a line, a scatter, a fill_between band or vlines.")
+    if spans != (y2 is not None):
+        raise PolyteachError("Give y2 for a band or vlines, and only for those.")
+
+    ends: list[Any] = [np.zeros(len(x)) + end for end in (y, y2) if end is not None]
+    heights = ends[0]
+    if spans:
+        lower, upper = np.arange(2 * len(x)).reshape(2, -1)
+        around = np.r_[lower, upper[::-1], 0]
+        order = around if isinstance(artist, PolyCollection) else np.c_[lower, upper].ravel()
+        x, heights = np.tile(x, 2)[order], _join(*ends)[order]
+    if isinstance(heights, Live):
+        heights.ledger.followers[artist] = heights
+        heights = heights.value
+
+    if isinstance(artist, Line2D):
+        artist.set_data(x, heights)
+    elif isinstance(artist, PolyCollection):
+        artist.set_verts([np.c_[x, heights]], closed=False)
+    elif isinstance(artist, LineCollection):
+        artist.set_segments(list(np.c_[x, heights].reshape(-1, 2, 2)))
+    elif isinstance(artist, PathCollection):
+        artist.set_offsets(np.c_[x, heights])
+
+
+def _join(first: Any, second: Any) -> Any:
+    if isinstance(first, Live):
+        return first.apply("join", second)
+    return (
+        second.apply("join", first, swap=True) if isinstance(second, Live) else np.r_[first, second]
+    )

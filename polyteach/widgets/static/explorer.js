@@ -1,0 +1,91 @@
+// Shows the recorded state that the controls point at. It knows nothing of what is drawn.
+
+// Wires up one control. Returns the function that shows its position.
+function enableControl(control, index, model) {
+  const inputs = control.querySelectorAll("input, select");
+  const [input] = inputs;
+  const texts = JSON.parse(input.dataset.texts ?? "null");
+  const buttons = control.querySelectorAll("[data-step]");
+
+  function moveTo(position) {
+    model.set("_state", model.get("_state").with(index, position));
+    model.save_changes();
+  }
+  control.addEventListener("input", ({ target }) =>
+    moveTo(Number(target.type === "checkbox" ? target.checked : target.value)),
+  );
+  const after = (button) => model.get("_state")[index] + Number(button.dataset.step);
+  for (const button of buttons) {
+    button.addEventListener("click", () => after(button) in texts && moveTo(after(button)));
+  }
+
+  return (position) => {
+    if (input.type === "checkbox") input.checked = Boolean(position);
+    else if (input.type === "radio") inputs[position].checked = true;
+    else input.value = position;
+    if (texts) control.querySelector("output").textContent = input.ariaValueText = texts[position];
+    // Not `disabled`, which would drop the keyboard's focus at the last step.
+    for (const button of buttons) button.ariaDisabled = !(after(button) in texts);
+  };
+}
+
+// Returns the function that puts recorded HTML into a part, such as the caption.
+function openPart(part, store) {
+  const questions = new Map(); // Kept, so that an answer is still there on coming back.
+  return (number) => {
+    if (questions.has(number)) return part.replaceChildren(...questions.get(number));
+    part.innerHTML = store.values[number].replaceAll(UNIQUE, uniquePrefix());
+    if (part.dataset.part === "question") questions.set(number, [...part.childNodes]);
+  };
+}
+
+// A part never shrinks at one width, so the page below does not jump as a slider moves.
+function holdHeight(part) {
+  let width;
+  new ResizeObserver(([{ contentRect: box }]) => {
+    const height = box.width === (width ?? box.width) ? `${box.height}px` : "";
+    width = box.width;
+    requestAnimationFrame(() => (part.style.minHeight = height));
+  }).observe(part);
+}
+
+async function enableExplorer(root, model) {
+  const store = await unpack(root.dataset);
+  for (const name of ["header", "integers", "floats"]) delete root.dataset[name];
+  for (const group of root.querySelectorAll("[data-opening]")) group.style.display = "none";
+  root.querySelectorAll("[data-part=caption], [data-part=readouts]").forEach(holdHeight);
+
+  const controls = [...root.querySelectorAll("[data-control]")].map((control, index) =>
+    enableControl(control, index, model),
+  );
+  const placeHandle = store.drag && enableDrag(root, store, model);
+  const slots = [...root.querySelectorAll("[data-slot]")].map((group) => ({
+    byState: store.integers[store.slots[group.dataset.slot]],
+    show: openSlot(group, store, `${uniquePrefix()}clip`),
+    followsDrag: true,
+  }));
+  const parts = [...root.querySelectorAll("[data-part]")].map((part) => ({
+    byState: store.integers[store.parts[part.dataset.part]],
+    show: openPart(part, store),
+  }));
+
+  function paint(dragged) {
+    const positions = model.get("_state");
+    const state = positions.reduce((sum, position, i) => sum * store.sizes[i] + position, 0);
+    const evaluate = evaluator(store, model.get("_heights"));
+    controls.forEach((show, i) => show(positions[i]));
+    for (const place of [...slots, ...parts]) {
+      const number = place.byState[state];
+      if (number !== place.shown || (dragged && place.followsDrag)) place.show(number, evaluate);
+      place.shown = number;
+    }
+    for (const number of root.querySelectorAll("[data-formula]")) {
+      number.textContent = formatNumber(evaluate(+number.dataset.formula)[0], number.dataset.format);
+    }
+    placeHandle?.();
+  }
+  model.on("change:_state", () => paint(false));
+  model.on("change:_heights", () => paint(true));
+  paint(true);
+  root.dataset.ready = "";
+}

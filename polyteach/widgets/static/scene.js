@@ -1,0 +1,48 @@
+// A rotatable plotly scene that follows an explorer's controls. See scene.py.
+
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
+const TURN = Math.PI / 18;
+
+// An exported page has plotly inline. In JupyterLab the kernel sends the installed copy, once.
+function loadPlotly(model) {
+  if (window.Plotly) return Promise.resolve();
+  return new Promise((resolve) => {
+    model.on("msg:custom", (source) => {
+      if (!window.Plotly) new Function("define", source)();
+      resolve();
+    });
+    model.send("plotly");
+  });
+}
+
+// The camera's place after turning round the vertical axis, and tilting.
+function orbit({ x, y, z }, [across, up]) {
+  const distance = Math.hypot(x, y, z);
+  const bearing = Math.atan2(y, x) + across * TURN;
+  const height = Math.max(-1.5, Math.min(1.5, Math.asin(z / distance) + up * TURN));
+  const reach = distance * Math.cos(height);
+  return { x: reach * Math.cos(bearing), y: reach * Math.sin(bearing), z: distance * Math.sin(height) };
+}
+
+async function enableScene(scene, model) {
+  const { data, layout, frames, sizes } = JSON.parse(scene.dataset.scene);
+  scene.dataset.scene = "";
+  await loadPlotly(model);
+
+  function paint() {
+    const state = model.get("_state").reduce((sum, position, i) => sum * sizes[i] + position, 0);
+    const traces = data.map((trace, i) => ({ ...trace, ...frames[state][i] }));
+    layout.font.color = getComputedStyle(scene).color;
+    return Plotly.react(scene, traces, layout, { displayModeBar: false, scrollZoom: false });
+  }
+  await paint();
+  model.on("change:_state", paint);
+  scene.addEventListener("keydown", (event) => {
+    if (!(event.key in ARROWS)) return;
+    event.preventDefault();
+    const eye = orbit(scene.layout.scene.camera.eye, ARROWS[event.key]);
+    Plotly.relayout(scene, { "scene.camera.eye": eye });
+  });
+  new ResizeObserver(() => scene.offsetWidth && Plotly.Plots.resize(scene)).observe(scene);
+  scene.dataset.ready = "";
+}

@@ -1,0 +1,43 @@
+// The two ways in: anywidget calls `render`, and an exported page calls `enablePage`.
+
+const UNIQUE = "\ue002"; // As in assets.py
+
+function uniquePrefix() {
+  return `pt${Math.random().toString(36).slice(2)}-`;
+}
+
+async function enable(widget, model) {
+  // Keys pressed in a control are not JupyterLab's shortcuts.
+  widget.dataset.lmSuppressShortcuts = "true";
+  enableQuestions(widget);
+  const explorer = widget.querySelector(".polyteach-explorer");
+  if (explorer) await enableExplorer(explorer, model);
+}
+
+// Stands in for the widget's model where there is no kernel.
+function pageModel(values) {
+  const listeners = {};
+  return {
+    get: (name) => values[name],
+    set(name, value) {
+      values[name] = value;
+      listeners[`change:${name}`]?.();
+    },
+    on: (event, listener) => (listeners[event] = listener),
+    save_changes() {},
+  };
+}
+
+export function enablePage() {
+  for (const holder of document.querySelectorAll("[data-polyteach-model]")) {
+    enable(holder.firstElementChild, pageModel(JSON.parse(holder.dataset.polyteachModel)));
+  }
+}
+
+export default {
+  async render({ model, el }) {
+    el.classList.add("polyteach-holder");
+    el.innerHTML = model.get("_markup").replaceAll(UNIQUE, uniquePrefix());
+    await enable(el.firstElementChild, model);
+  },
+};
