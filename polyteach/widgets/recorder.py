@@ -58,7 +58,8 @@ class Recorder:
         for ax in self.panels:
             for artist in _contents(ax):
                 if artist in old:
-                    artist.remove()
+                    if artist.axes:  # Contours take their labels with them.
+                        artist.remove()
                 elif artist not in self.artists:
                     self.added[ax, artist.get_zorder()].append(artist)
             ax.containers.clear()

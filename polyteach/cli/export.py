@@ -1,0 +1,63 @@
+"""`polyteach export`."""
+
+from pathlib import Path
+
+import click
+
+from polyteach.core.errors import PolyteachError
+
+
+@click.command()
+@click.argument("notebooks", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+@click.option(
+    "-o",
+    "--output",
+    default="site",
+    show_default=True,
+    type=click.Path(path_type=Path),
+    help="The folder for the pages or, for one notebook, an .html file.",
+)
+@click.option("--run/--no-run", default=True, help="Run each notebook, or use its saved outputs.")
+@click.option("--hide-code", is_flag=True, help="Open each page with its code hidden.")
+@click.option(
+    "--timeout",
+    default=600,
+    show_default=True,
+    type=click.IntRange(min=1),
+    help="The seconds that a cell may take.",
+)
+@click.option(
+    "-j", "--jobs", type=click.IntRange(min=1), help="Notebooks run at once.  [default: one a core]"
+)
+def export(
+    notebooks: tuple[Path, ...],
+    output: Path,
+    run: bool,
+    hide_code: bool,
+    timeout: int,
+    jobs: int | None,
+) -> None:
+    """Run notebooks, or folders of them, and write HTML that works offline."""
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from polyteach.reports.site import Site
+
+    site = Site(notebooks, output)
+    console = Console(markup=False, highlight=False, emoji=False, soft_wrap=True)
+    columns = (*Progress.get_default_columns()[:2], MofNCompleteColumn())
+    pages = site.build(run=run, show_code=not hide_code, timeout=timeout, jobs=jobs or 0)
+    failures = []
+    with Progress(
+        *columns, console=console, transient=True, disable=not console.is_terminal
+    ) as bar:
+        for page in bar.track(pages, total=len(site.files), description="Exporting"):
+            if isinstance(page, PolyteachError):
+                failures.append(str(page))
+            else:
+                console.print(f"Wrote {page}")
+    if failures:
+        count = f"{len(failures)} of {len(site.files)} notebooks could not be exported."
+        raise PolyteachError("\n\n".join([*failures, count] if site.index else failures))
+    if site.index:
+        console.print(f"Open {site.index}")
