@@ -1,0 +1,122 @@
+"""`polyteach new`, `release` and `grade`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import click
+
+FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+FOLDER = click.Path(file_okay=False, path_type=Path)
+
+
+def progress(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
+    from rich.console import Console
+    from rich.progress import track
+
+    console = Console(stderr=True)
+    hidden = not console.is_terminal
+    return iter(track(results, label, total, console=console, transient=True, disable=hidden))
+
+
+@click.command()
+@click.argument("name")
+@click.option("--from", "bundled", metavar="SET", help="Copy a bundled set, such as 01 or fitting.")
+def new(name: str, bundled: str | None) -> None:
+    """Start an exercise set, NAME.ipynb."""
+    from polyteach.grading.starter import start_set
+
+    path = Path(name.removesuffix(".ipynb") + ".ipynb")
+    start_set(path, bundled)
+    click.echo(f"Wrote {path}. Edit it in JupyterLab, then: polyteach release {path} -o handout")
+    if bundled:
+        click.echo("The bundled solutions are public. Change the questions before marks count.")
+
+
+@click.command()
+@click.argument("master", metavar="SET.ipynb", type=FILE)
+@click.option("-o", "--output", type=FOLDER, required=True, help="The folder to write to.")
+@click.option(
+    "--solved",
+    metavar="ID",
+    multiple=True,
+    help="Write this student's worked copy instead of the handout. May be repeated.",
+)
+def release(master: Path, output: Path, solved: tuple[str, ...]) -> None:
+    """Check a set, and write its handout."""
+    from polyteach.grading.master import read_master
+    from polyteach.grading.release import Release
+
+    made = Release(read_master(master))
+    if solved:
+        for student in solved:
+            click.echo(f"Wrote {made.write(output, student)}")
+        return
+    made.check(progress=progress)
+    points = sum(question.points for question in made.questions)
+    click.echo(
+        f"{len(made.questions)} questions, {points:g} points, {made.master.variants} variants of "
+        f"the data. Solutions earn full marks and blanks none.\nWrote {made.write(output)}"
+    )
+
+
+@click.command()
+@click.argument("master", metavar="SET.ipynb", type=FILE)
+@click.argument("submissions", type=click.Path(exists=True, path_type=Path))
+@click.option("-o", "--output", type=FOLDER, required=True, help="The folder for the results.")
+@click.option("--gradebook", type=FILE, help="A Canvas gradebook or Moodle worksheet to fill.")
+@click.option("--column", help="The gradebook's column for this set, if that is not clear.")
+@click.option(
+    "--time-limit",
+    type=click.FloatRange(0, min_open=True),
+    default=20,
+    show_default=True,
+    help="Seconds for one cell.",
+)
+@click.option(
+    "--memory-limit",
+    type=click.IntRange(100),
+    default=1024,
+    show_default=True,
+    help="Megabytes for one submission.",
+)
+@click.option(
+    "--jobs", type=click.IntRange(1), help="Submissions at a time.  [default: cores, ≤ 8]"
+)
+@click.option(
+    "--unconfined",
+    is_flag=True,
+    help="Run students' code with all your own access to files and the network.",
+)
+def grade(
+    master: Path,
+    submissions: Path,
+    output: Path,
+    gradebook: Path | None,
+    column: str | None,
+    time_limit: float,
+    memory_limit: int,
+    jobs: int | None,
+    unconfined: bool,
+) -> None:
+    """Grade a folder or zip of submissions.
+
+    Run it again to resume, to take in marks made by hand, or after correcting the master.
+    """
+    from polyteach.grading.batch import grade_class
+    from polyteach.grading.sandbox.limits import Limits
+
+    account = grade_class(
+        master,
+        submissions,
+        output,
+        gradebook=gradebook,
+        column=column,
+        limits=Limits(time_limit, memory_limit),
+        jobs=jobs,
+        confined=not unconfined,
+        progress=progress,
+    )
+    click.echo(account)

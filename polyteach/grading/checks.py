@@ -1,0 +1,203 @@
+"""`ex` in a student's notebook: their data, and checks that answer at once."""
+
+from __future__ import annotations
+
+import inspect
+from dataclasses import dataclass
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from polyteach.core.errors import PolyteachError
+from polyteach.core.result import result_html
+from polyteach.grading import plain
+from polyteach.grading.authoring import points_text, select
+from polyteach.grading.callables import Curve, Function
+from polyteach.grading.compare import Tolerance
+from polyteach.grading.formats import normal_id, unpack, variant_of
+from polyteach.grading.key import Key
+from polyteach.grading.marking import judge
+from polyteach.grading.mistakes import advice_for
+from polyteach.grading.questions import (
+    Array,
+    Choice,
+    Figure,
+    Malformed,
+    Number,
+    Question,
+    Terms,
+    Written,
+    is_blank,
+)
+
+KINDS = {
+    kind.kind: kind for kind in (Number, Array, Choice, Terms, Curve, Function, Written, Figure)
+}
+HEADLINES = {
+    "right": ("✓ Right.", "#009e73"),
+    "follows": ("✓ Right method.", "#e69f00"),
+    "partial": ("◐ Partly right.", "#e69f00"),
+    "wrong": ("✗ Not right yet.", "#d55e00"),
+    "malformed": ("✗ Not in the form asked for.", "#d55e00"),
+    "blank": ("○ No answer yet.", "#888888"),
+    "form": ("● The form is fine.", "#0072b2"),
+    "person": ("✎ A person marks this one.", "#0072b2"),
+    "self": ("✎ Mark this one yourself.", "#0072b2"),
+}
+FORM_ONLY = "This set is graded, so the check does not say whether your answer is right."
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    """What a check found."""
+
+    name: str
+    outcome: str
+    lines: tuple[str, ...] = ()
+    folded: tuple[str, ...] = ()  # a rubric, shown on request
+
+    def __repr__(self) -> str:
+        return "\n".join([f"{self.name}: {HEADLINES[self.outcome][0]}", *filter(None, self.lines)])
+
+    def _repr_html_(self) -> str:
+        headline, colour = HEADLINES[self.outcome]
+        body = "".join(f"<div>{escape(line)}</div>" for line in self.lines if line)
+        if self.folded:
+            items = "".join(f"<li>{escape(item)}</li>" for item in self.folded)
+            body += f"<details><summary>Show the rubric</summary><ul>{items}</ul></details>"
+        return result_html(
+            f'<div style="border-left:4px solid {colour};background:{colour}18;padding:.4em .8em;'
+            f'white-space:pre-wrap"><b>{headline}</b> <code>{escape(self.name)}</code>{body}</div>'
+        )
+
+
+class Handout:
+    """A graded set. It knows the student's data and the form of each answer, and no key."""
+
+    def __init__(self, content: dict[str, Any], student: str, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+        self._data = content["data"][variant_of(student, content["set"], len(content["data"]))]
+        self._questions = {}
+        for form in plain.decode(content["forms"]):
+            kind, tolerance = KINDS[form.pop("kind")], Tolerance(*form.pop("tolerance", ()))
+            self._questions[form["name"]] = kind(tolerance=tolerance, **form)
+
+    def data(self, *names: str) -> Any:
+        """Your data: one item, or a tuple of several."""
+        return select(self._data, names)
+
+    def check(self, name: str) -> Feedback:
+        """Check that the variable `name` has the form asked for, and passes any public cases."""
+        question, value = _known(self._questions.get(name), name), self._namespace.get(name)
+        if isinstance(question, Written):
+            return Feedback(name, "person", ("Your answer goes in the cell above.",))
+        if is_blank(value):
+            return Feedback(name, "blank")
+        try:
+            question.read(value)
+        except Malformed as error:
+            return Feedback(name, "malformed", (f"{name} {error}.",))
+        if isinstance(question, Function) and question.public:
+            passed = f"It passes the public cases; hidden ones decide the mark. {FORM_ONLY}"
+            return _public_failure(question, value) or Feedback(name, "form", (passed,))
+        return Feedback(name, "form", (FORM_ONLY,))
+
+
+class Practice:
+    """A set for practice, which carries its master and so can say what is right."""
+
+    def __init__(self, content: dict[str, Any], student: str, namespace: dict[str, Any]) -> None:
+        self._namespace = namespace
+        self._key = Key(content["code"], variant_of(student, content["set"], content["variants"]))
+        self._checked: dict[str, Any] = {}
+
+    def data(self, *names: str) -> Any:
+        """Your data: one item, or a tuple of several."""
+        self._key.data(names)
+        return select(self._key.generated, names)
+
+    def check(self, name: str) -> Feedback:
+        """Say whether the variable `name` is right and, if it is not, what may be wrong."""
+        question = _known(self._key.question(name), name)
+        if isinstance(question, Written):
+            rubric = [f"{text} ({points_text(points)})" for text, points in question.rubric.items()]
+            return Feedback(name, "self", (_hint(question),), tuple(rubric))
+        self._checked[name] = value = as_answer(self._namespace.get(name))
+        answers = {}
+        for other in self._key.questions.values():
+            if not isinstance(other, Written):
+                checked = self._checked.get(other.name)
+                answers[other.name] = (
+                    self._namespace.get(other.name) if checked is None else checked
+                )
+            if other is question:
+                break
+        verdict = judge(self._key, answers)[name]
+        if verdict.outcome == "follows":
+            follows = "It follows from an earlier answer that is not right. Mend that one first."
+            return Feedback(name, "follows", (follows,))
+        if verdict.outcome in ("right", "blank"):
+            return Feedback(name, verdict.outcome)
+        example = None
+        if isinstance(question, Function) and callable(value):
+            example = _public_failure(question, value)
+        advice = advice_for(verdict.mistake) or _hint(question)
+        lines = (verdict.detail, *(example.lines if example else ()), advice)
+        return Feedback(name, verdict.outcome, lines)
+
+
+def open_handout(student: object, content: str) -> Handout:
+    """Called by the set-up cell of a handout."""
+    if not normal_id(student):
+        raise PolyteachError(
+            "Type your student ID between the quotes in the cell above, then run both cells again."
+        )
+    namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
+    return Handout(unpack(content), str(student), namespace)
+
+
+def open_practice(student: object, content: str) -> Practice:
+    """Called by the set-up cell of a practice notebook."""
+    namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
+    return Practice(unpack(content), str(student), namespace)
+
+
+def as_answer(value: Any) -> Any:
+    """A value as it stands now, safe from later changes if it is plain data. A blank is None."""
+    try:
+        return None if is_blank(value) else plain.copy(value)
+    except plain.NotPlain:
+        return value
+
+
+def _known(question: Question | None, name: str) -> Question:
+    if question is None:
+        raise PolyteachError(f"This set has no question {name!r}.")
+    return question
+
+
+def _hint(question: Question) -> str:
+    return f"Hint: {question.hint}" if question.hint else ""
+
+
+def _public_failure(question: Function, function: Any) -> Feedback | None:
+    for arguments, wanted in question.public:
+        try:
+            result = as_answer(function(*plain.copy(arguments)))
+        except Exception as error:
+            found = f"it raised {type(error).__name__}: {error}"
+        else:
+            if result is None:
+                return Feedback(question.name, "blank", ("The function returns nothing.",))
+            if question.tolerance.same(result, wanted):
+                continue
+            found = f"it gave\n{_shown(result)}"
+        call = f"{question.name}({', '.join(map(_shown, arguments))})"
+        return Feedback(question.name, "wrong", (f"{call} should give\n{_shown(wanted)}", found))
+    return None
+
+
+def _shown(value: Any) -> str:
+    with np.printoptions(threshold=30, precision=6):
+        return repr(value)

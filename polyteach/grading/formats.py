@@ -1,0 +1,89 @@
+"""What every stored file shares: a format number, and the rule that gives a student their data.
+
+Handouts already in students' hands depend on everything here. Add to it; change nothing.
+"""
+
+import base64
+import hashlib
+import json
+import os
+import re
+import unicodedata
+import zlib
+from pathlib import Path
+from typing import Any
+
+from polyteach.core.errors import PolyteachError
+
+FORMAT = 1
+VARIANTS = 200  # of the data, unless a set says otherwise
+MOST_UNPACKED = 50_000_000  # bytes
+
+
+def check_format(stored: dict[str, Any], what: str) -> None:
+    """Refuse what a later release wrote, rather than misread it."""
+    if stored.get("format", 1) not in range(1, FORMAT + 1):
+        raise PolyteachError(f"{what} was written by a newer polyteach. Upgrade to open it.")
+
+
+def pack(content: dict[str, Any]) -> str:
+    """`content` as one word that fits in a line of a notebook."""
+    text = json.dumps({"format": FORMAT, **content}, separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode())).decode()
+
+
+def unpack(word: str) -> dict[str, Any]:
+    """The inverse of `pack`.
+
+    >>> unpack(pack({"set": "week1"}))
+    {'format': 1, 'set': 'week1'}
+    """
+    try:
+        text = zlib.decompressobj().decompress(base64.b64decode(word), MOST_UNPACKED)
+        content = dict(json.loads(text))
+    except (ValueError, TypeError, RecursionError, zlib.error):
+        raise PolyteachError(
+            "The set-up cell has been changed. Copy it from a fresh copy of the notebook."
+        ) from None
+    check_format(content, "This notebook")
+    return content
+
+
+def digest(*parts: object) -> str:
+    """A SHA-256 fingerprint of some text and numbers."""
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def normal_id(student: object) -> str:
+    """A student ID without the differences that typing brings.
+
+    >>> normal_id(" S 001 ")
+    's001'
+    """
+    return "".join(unicodedata.normalize("NFKC", str(student)).casefold().split())
+
+
+def variant_of(student: object, set_name: str, variants: int) -> int:
+    """Which of a set's data variants belongs to this student.
+
+    >>> variant_of("S001", "week1", 200) == variant_of("s001 ", "week1", 200)
+    True
+    """
+    return int(digest(set_name, normal_id(student)), 16) % variants
+
+
+def file_name(text: str) -> str:
+    """Someone's name or ID, made safe to be part of a file's name on any system.
+
+    >>> file_name("../Zoë O'Neil")
+    'zoë-o-neil'
+    """
+    return re.sub(r"\W+", "-", text.casefold()).strip("-")[:50] or "unnamed"
+
+
+def write_whole(path: Path, content: str) -> None:
+    """Write a file so that an interruption leaves the old one or the new one, never half."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    draft = path.with_name(f".{path.name}.{os.getpid()}")
+    draft.write_text(content, encoding="utf-8", errors="replace", newline="")
+    draft.replace(path)

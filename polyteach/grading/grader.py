@@ -1,0 +1,184 @@
+"""Grading one submission."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+import hmac
+import itertools
+from dataclasses import asdict
+from typing import Any
+
+from polyteach.core.errors import PolyteachError
+from polyteach.grading import plain
+from polyteach.grading.compare import Tolerance
+from polyteach.grading.copies import public_data, student_cells
+from polyteach.grading.formats import FORMAT, digest, unpack, variant_of
+from polyteach.grading.key import Key
+from polyteach.grading.marking import Verdict, judge
+from polyteach.grading.master import Master
+from polyteach.grading.questions import Written
+from polyteach.grading.regions import Layout
+from polyteach.grading.sandbox.launcher import Launcher
+from polyteach.grading.sandbox.limits import Limits, OutOfTime, alarm
+from polyteach.grading.sandbox.session import Output, Session, Unfinished
+from polyteach.grading.submission import SETUP, Submission, Ungradable, read_submission, work_cell
+
+Record = dict[str, Any]  # what is known of one submission, as it is stored
+TROUBLE_STATUS = {
+    "error": "cell error",
+    "timeout": "timed out",
+    "memory": "out of memory",
+    "crashed": "crashed",
+}
+
+
+def new_record(**known: Any) -> Record:
+    blank = {"student": "", "status": [], "notes": [], "cells": [], "answers": {}}
+    return {"format": FORMAT, **blank, **known}
+
+
+def signature(secret: str, set_name: str, data: Any) -> str:
+    """Shows that a handout's data are the ones that the instructor released."""
+    return hmac.new(secret.encode(), digest(set_name, data).encode(), "sha256").hexdigest()
+
+
+class Grader:
+    def __init__(self, master: Master, launcher: Launcher, limits: Limits) -> None:
+        self.master, self._launcher, self._limits = master, launcher, limits
+        self._code, self._data_names = master.code, public_data(master)
+        self._handout = [work_cell(cell) for cell in student_cells(master, solved=False).values()]
+
+    def grade(self, raw: bytes, fallback_id: str = "") -> Record:
+        """A record with a verdict on every question, or with none and the reason why."""
+        record = new_record()
+        try:
+            submission = read_submission(raw)
+            layout = Layout(submission.cells, self._handout, self.master.handle)
+            self._check_set(submission, layout)
+            record["student"] = submission.student
+            self._run(submission, layout, self._key(submission, fallback_id, record), record)
+        except Ungradable as problem:
+            record.update(status=[problem.status], notes=[problem.note], answers={})
+        except (Unfinished, OutOfTime) as problem:
+            note = str(problem) or "Following its answers through the master took too long."
+            record.update(status=["not finished"], notes=[note], answers={})
+        return record
+
+    def _check_set(self, submission: Submission, layout: Layout) -> None:
+        name = self.master.name
+        if submission.practice:
+            raise Ungradable("wrong set", "This is a practice copy, not the handout.")
+        released = _released(submission.content, self.master.secret)[0]
+        if (found := submission.set_name or released) and found != name:
+            raise Ungradable("wrong set", f"This is a copy of {found[:80]!r}, not of {name!r}.")
+        if not (found or set(itertools.chain(*layout.checks)) & set(self.master.kinds)):
+            raise Ungradable("wrong set", f"This notebook is not a copy of {name!r}.")
+
+    def _key(self, submission: Submission, fallback_id: str, record: Record) -> Key:
+        """The key for the very data that the student was given, even if the master has changed."""
+        if not submission.student:
+            record["status"].append("missing ID")
+            record["notes"].append("It has no STUDENT_ID, so its data may not be the student's.")
+        set_name, bank = _released(submission.content, self.master.secret)
+        if not bank or set_name != self.master.name:
+            bank = []
+            record["notes"].append("The set-up cell is missing or changed; the data were remade.")
+        student = submission.student or fallback_id
+        variant = variant_of(student, self.master.name, len(bank) or self.master.variants)
+        key = Key(self._code, variant, bank[variant] if bank else None)
+        generated = key.data(self._data_names)
+        if not all(
+            Tolerance(1e-9).same(plain.decode(item), plain.decode(generated.get(name)))
+            for name, item in key.released.items()
+            if item != generated.get(name)
+        ):
+            record["notes"].append(
+                "Graded on its handout's data, which the master no longer gives."
+            )
+            if not self.master.secret:
+                record["status"].append("unsigned data")
+        return key
+
+    def _run(self, submission: Submission, layout: Layout, key: Key, record: Record) -> None:
+        questions = key.all_questions()
+        data = {**key.data(self._data_names), **key.released}
+        sources = {
+            index: SETUP.sub("", cell.source)
+            for index, cell in enumerate(submission.cells)
+            if cell.kind == "code" and cell.source.strip()
+        }
+        record["cells"] = [_shown(layout, index) for index in range(len(submission.cells))]
+        session = Session(self._launcher, self._limits, self.master.handle, data)
+        with contextlib.closing(session):
+            session.run_all(self._deleted_opening(submission))
+            outputs = session.run_all(sources)
+            names = [question.name for question in questions if not isinstance(question, Written)]
+            answers = {name: session.answer(name) for name in names}
+            with alarm(self._limits.notebook_seconds):
+                verdicts = judge(key, answers)
+
+        _note_outputs(record, outputs)
+        for question in questions:
+            region = layout.region(question.name)
+            if isinstance(question, Written):
+                region = region or _strays(layout, outputs, question.kind)
+                verdicts[question.name] = Verdict("pending" if region else "blank")
+            cells = [submission.cells[index] for index in region]
+            record["answers"][question.name] = asdict(verdicts[question.name]) | {
+                "hint": question.hint,
+                "cells": region,
+                "digest": digest([(cell.source.split(), cell.pictures) for cell in cells])[:16],
+            }
+
+    def _deleted_opening(self, submission: Submission) -> dict[int, str]:
+        """The given code above the first question, such as imports, that the student removed."""
+        kept = {text for cell in submission.cells for text in (cell.id, cell.source)}
+        opening = itertools.takewhile(lambda cell: not cell.answers, self._handout)
+        code = [cell for cell in opening if cell.kind == "code"]
+        missing = any(not {cell.id, cell.source} & kept for cell in code)
+        return {index: cell.source for index, cell in enumerate(code) if missing}
+
+
+@functools.lru_cache(maxsize=4)
+def _released(content: str, secret: str) -> tuple[str, list[Any]]:
+    """The set that a set-up cell names, and its data if they bear the master's signature."""
+    try:
+        stored = unpack(content)
+        genuine = stored["signature"] == signature(secret, stored["set"], stored["data"])
+        return str(stored["set"]), list(stored["data"]) if genuine else []
+    except (PolyteachError, KeyError, TypeError):
+        return "", []
+
+
+def _shown(layout: Layout, index: int) -> dict[str, Any]:
+    cell = layout.cells[index]
+    checks_only = layout.checks[index] and layout.untouched[index] and not layout.answers[index]
+    source = "" if checks_only else SETUP.sub("", cell.source)
+    if layout.untouched[index] and source != cell.source:
+        source = ""
+    return {
+        "kind": cell.kind,
+        "source": source,
+        "pictures": cell.pictures,
+        "checks": layout.checks[index],
+    }
+
+
+def _note_outputs(record: Record, outputs: dict[int, Output]) -> None:
+    troubled = {index: output for index, output in outputs.items() if output.trouble}
+    for index, output in outputs.items():
+        record["cells"][index] |= asdict(output)
+    statuses = (TROUBLE_STATUS.get(output.trouble, "over a limit") for output in troubled.values())
+    record["status"] += dict.fromkeys(statuses)
+    for index, output in itertools.islice(troubled.items(), 3):
+        record["notes"].append(f"Cell {index + 1} {output.explanation.partition(':')[0]}.")
+    if len(troubled) > 3:
+        record["notes"].append(f"{len(troubled) - 3} more cells failed.")
+
+
+def _strays(layout: Layout, outputs: dict[int, Output], kind: str) -> list[int]:
+    """Where else an answer might be, so that one in the wrong place is not taken for none."""
+    if kind == "written":
+        return [index for index in layout.strays() if layout.cells[index].kind == "markdown"]
+    return [index for index in layout.strays() if outputs.get(index, Output()).figures]

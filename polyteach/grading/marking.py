@@ -1,0 +1,112 @@
+"""Judging answers against a key, with marks for what follows from an earlier mistake."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from polyteach.grading.callables import Failure, Function
+from polyteach.grading.key import Key
+from polyteach.grading.mistakes import ROUNDING, recognise
+from polyteach.grading.questions import Array, Malformed, Question, Unanswered, is_blank
+
+NEAR = 0.25  # an answer further than this from the key, relatively, is not put down to rounding
+
+
+@dataclass(frozen=True)
+class Verdict:
+    outcome: str  # right, follows, partial, wrong, malformed or blank
+    points: float = 0
+    detail: str = ""
+    mistake: str = ""
+
+
+def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
+    """A verdict on each of `answers`, which are in the order of the questions.
+
+    A wrong answer gets a second chance: the master is run again with the student's earlier
+    wrong answers in place of its own, and an answer that matches that run earns its marks.
+    """
+    questions = {name: question for name in answers if (question := key.question(name))}
+    verdicts, readings = {}, {}
+    # Everything is read before any second run, which may pass keys to a student's functions.
+    for name, question in questions.items():
+        try:
+            if is_blank(answers[name]):
+                raise Unanswered
+            readings[name] = question.read(answers[name])
+        except Unanswered:
+            verdicts[name] = Verdict("blank")
+        except Malformed as error:
+            verdicts[name] = Verdict("malformed", detail=f"{name} {error}.")
+
+    wrong: dict[str, Any] = {}
+    second_run = None
+    for name, reading in readings.items():
+        question = questions[name]
+        credit = question.credit(reading, question.key)
+        if credit == 1:
+            verdicts[name] = Verdict("right", question.points)
+            continue
+        followed = second_run.question(name) if second_run and question.follow else None
+        if followed and question.credit(reading, followed.key) == 1:
+            detail = "It follows correctly from an earlier answer, where the marks were lost."
+            verdicts[name] = Verdict("follows", question.points, detail)
+            model = followed.solution
+        else:
+            mistake, model = recognise(question, reading)
+            if not mistake and followed:
+                mistake, model = recognise(followed, reading)
+            if not mistake and _rounded_early(key, question, reading):
+                mistake = ROUNDING
+            outcome = "partial" if credit else "wrong"
+            points = round(credit * question.points, 2)
+            verdicts[name] = Verdict(outcome, points, _cases(question, reading, credit), mistake)
+        # The master's own object for a known mistake has every attribute that it may go on to use.
+        same_type = type(model) is type(question.solution)
+        carried = question.carried(model if same_type else answers[name], reading)
+        if carried is not None:
+            wrong[name] = carried
+            second_run = key.replacing(wrong)
+    return {name: verdicts[name] for name in questions}
+
+
+def _cases(question: Question, reading: Any, credit: float) -> str:
+    if not isinstance(question, Function):
+        return ""
+    failures = [result.what for result in reading if isinstance(result, Failure)]
+    detail = f"Right on {round(credit * len(reading))} of {len(reading)} hidden cases."
+    return f"{detail} On {len(failures)} it {failures[0]}." if failures else detail
+
+
+def _rounded_early(key: Key, question: Question, reading: Any) -> bool:
+    """Whether rounding the key, or the answers that lead to it, gives `reading`."""
+    if not (_is_rounded_in_print(question) and reading.shape == question.key.shape):
+        return False
+    if np.abs(reading - question.key).max() > NEAR * np.abs(question.key).max():
+        return False
+    earlier = list(key.questions.values())[: list(key.questions).index(question.name)]
+    for decimals in (2, 3, 1, 4):
+        if np.allclose(reading, question.key.round(decimals), rtol=1e-12, atol=0):
+            return True
+        rounded = {
+            other.name: other.carried(None, other.key.round(decimals))
+            for other in earlier
+            if _is_rounded_in_print(other)
+        }
+        # Round only the first link of a chain too: the rest were then computed, not retyped.
+        for replace in [rounded, dict(list(rounded.items())[:1])][: len(rounded)]:
+            again = key.replacing(replace).question(question.name)
+            if again and question.credit(reading, again.key) == 1:
+                return True
+    return False
+
+
+def _is_rounded_in_print(question: Question) -> bool:
+    """A few numbers with decimals, such as a student might read off the screen and retype."""
+    return (
+        isinstance(question, Array) and question.key.size <= 12 and bool(np.any(question.key % 1))
+    )

@@ -1,0 +1,150 @@
+"""The process that runs a submission: `python -m polyteach.grading.sandbox.runner`.
+
+It is given a student's cells and data, and nothing else. It answers requests, one JSON line
+each, and is believed about nothing but that student's own answers.
+"""
+
+from __future__ import annotations
+
+import builtins
+import contextlib
+import gc
+import json
+import os
+import pkgutil
+import signal
+import socket
+import sys
+import tempfile
+from typing import Any, BinaryIO
+
+import numpy as np
+
+from polyteach.grading import plain
+from polyteach.grading.authoring import select
+from polyteach.grading.checks import as_answer
+from polyteach.grading.questions import is_blank
+from polyteach.grading.sandbox.confine import confine
+from polyteach.grading.sandbox.limits import alarm
+from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
+
+
+class Recorder:
+    """`ex` during grading. A check notes the answer, so a name can be reused further down."""
+
+    def __init__(self, data: dict[str, Any], namespace: dict[str, Any]) -> None:
+        self._data, self._namespace = data, namespace
+        self._checked: dict[str, Any] = {}
+
+    def data(self, *names: str) -> Any:
+        return select(self._data, names)
+
+    def check(self, name: str) -> None:
+        self._checked[name] = as_answer(self._namespace.get(name))
+
+    def _answer(self, name: str) -> Any:
+        checked = self._checked.get(name)
+        return self._namespace.get(name) if checked is None else checked
+
+
+class Runner:
+    """Each public method is one kind of request."""
+
+    def __init__(self, shell: Shell) -> None:
+        self._shell = shell
+        self._objects: list[Any] = []
+
+    def start(self, job: dict[str, Any]) -> dict[str, Any]:
+        self._seconds, self._megabytes = job["seconds"], job["megabytes"]
+        os.chdir(job["scratch"])
+        os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job["scratch"]
+        self._recorder = Recorder(job["data"], self._shell.user_ns)
+        setattr(builtins, job["handle"], self._recorder)  # where %reset cannot remove it
+        if job["grants"] is not None:
+            try:
+                confine(job["grants"], job["scratch"], self._megabytes)
+            except OSError as error:
+                return {"refused": str(error)}
+        return {}
+
+    def run(self, source: str) -> dict[str, Any]:
+        reply = self._shell.run(source, self._seconds)
+        if "MemoryError" in reply["error"]:
+            gc.collect()
+            np.empty(self._megabytes * 2**18, np.uint8)  # fails if the cell still holds the memory
+        return reply
+
+    def answer(self, name: str) -> dict[str, Any]:
+        return self._attempt(lambda: self._recorder._answer(name))
+
+    def attribute(self, number: int, name: str) -> dict[str, Any]:
+        return self._attempt(lambda: getattr(self._objects[number], name))
+
+    def call(self, number: int, encoded: Any) -> dict[str, Any]:
+        arguments, options = plain.decode(encoded)
+        return self._attempt(lambda: self._objects[number](*arguments, **options))
+
+    def _attempt(self, work: Any) -> dict[str, Any]:
+        """Plain data is sent. Any other object stays here, to be used by its number."""
+        ignored: Any = Transcript()
+        try:
+            with contextlib.redirect_stdout(ignored), alarm(self._seconds):
+                value = work()
+                with contextlib.suppress(plain.NotPlain):
+                    return {"value": None if is_blank(value) else plain.encode(value)}
+        except BaseException as error:
+            return {"error": type(error).__name__}
+        self._objects.append(value)
+        return {"object": len(self._objects) - 1, "callable": callable(value)}
+
+
+def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
+    """Answer requests until there are no more, and never return."""
+    leave, encode, decode = os._exit, json.JSONEncoder().encode, json.JSONDecoder().decode
+    try:
+        nowhere = os.open(os.devnull, os.O_RDWR)
+        for standard in (0, 1, 2):
+            os.dup2(nowhere, standard)
+        runner = Runner(shell)
+        reply: Any = {"pid": os.getpid()}
+        while True:
+            replies.write(encode(reply).encode() + b"\n")
+            replies.flush()
+            method, *arguments = decode(requests.readline().decode())
+            reply = getattr(runner, method)(*arguments)
+    except MemoryError:
+        os.write(replies.fileno(), b'{"stopped": "memory"}\n')
+    finally:
+        leave(0)
+
+
+def fork_on_request(shell: Shell, control: socket.socket) -> None:
+    """Fork a runner for each pair of pipes that arrives. Nothing else ever enters this process."""
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    gc.freeze()  # so that a child's collections do not copy the parent's pages
+    while pipes := socket.recv_fds(control, 1, 2)[1]:
+        if os.fork() == 0:
+            control.close()
+            serve(shell, os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
+        for pipe in pipes:
+            os.close(pipe)
+
+
+def main(mode: str, *preload: str) -> None:
+    requests, replies = os.dup(0), os.dup(1)
+    os.dup2(2, 1)
+    shell = make_shell(os.environ["IPYTHONDIR"])
+    if mode == "once":
+        if hasattr(os, "register_at_fork"):  # a student's child must not hold the pipes open
+            os.register_at_fork(after_in_child=lambda: os.closerange(requests, replies + 1))
+        serve(shell, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
+    os.close(replies)
+    for name in preload:
+        with contextlib.suppress(Exception):
+            pkgutil.resolve_name(name)
+    np.linalg.lstsq(np.eye(2), np.ones(2))  # BLAS reserves its memory on first use
+    fork_on_request(shell, socket.socket(fileno=requests))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])

@@ -1,0 +1,133 @@
+"""An IPython shell that runs a student's cells and keeps what they show."""
+
+from __future__ import annotations
+
+import base64
+import contextlib
+import io
+import sys
+import traceback
+from typing import Any
+
+import matplotlib.pyplot as plt
+from IPython.core.displayhook import DisplayHook
+from IPython.core.displaypub import DisplayPublisher
+from IPython.core.interactiveshell import InteractiveShell
+from matplotlib.figure import Figure
+from traitlets.config import Config
+
+from polyteach.grading.sandbox.limits import MOST_TEXT, alarm
+
+MOST_FIGURES = 10  # drawn for one cell
+DPI = 80
+
+
+class Transcript(io.TextIOBase):
+    """One cell's output, as text and figures. What exceeds the limits is dropped as it comes."""
+
+    encoding = "utf-8"  # type: ignore[assignment]
+
+    def __init__(self) -> None:
+        self.parts: list[str] = []
+        self.room = MOST_TEXT + 1
+        self.figures: list[str] = []
+
+    def write(self, text: str) -> int:
+        if self.room > 0 and text:
+            self.parts.append(text[: self.room])
+            self.room -= len(text)
+        return len(text)
+
+    def show(self, bundle: dict[str, Any]) -> None:
+        picture = bundle.get("image/png")
+        if picture is None:
+            self.write(bundle.get("text/plain", "") + "\n")
+        elif len(self.figures) < MOST_FIGURES:
+            encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
+            self.figures.append(encoded.replace("\n", ""))
+
+
+class Publisher(DisplayPublisher):
+    def publish(self, data: Any, *_: Any, **__: Any) -> None:
+        self.shell.transcript.show(data)
+
+    def clear_output(self, wait: bool = False) -> None:
+        pass
+
+
+class Hook(DisplayHook):
+    def write_output_prompt(self) -> None:
+        pass
+
+    def write_format_data(self, format_dict: Any, md_dict: Any = None) -> None:
+        self.shell.transcript.show(format_dict)  # type: ignore[union-attr]
+
+
+class Shell(InteractiveShell):
+    transcript = Transcript()
+
+    def run(self, source: str, seconds: float) -> dict[str, Any]:
+        """Run a cell, and return its text, its figures and the error that ended it."""
+        self.transcript = out = Transcript()
+        error: BaseException | None
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):  # type: ignore[type-var]
+            try:
+                with alarm(seconds):
+                    result = self.run_cell(source)
+                    error = result.error_before_exec or result.error_in_exec
+                    self.show_figures()
+            except BaseException as late:
+                error = late
+        plt.close("all")
+        reply = {"text": "".join(out.parts), "figures": out.figures, "error": "", "message": ""}
+        if error is not None:
+            traceback.clear_frames(error.__traceback__)
+            reply.update(error=type(error).__name__, message=str(error)[:1000])
+        return reply
+
+    def show_figures(self, *_: object, **__: object) -> None:
+        for number in plt.get_fignums()[:MOST_FIGURES]:
+            self.transcript.show({"image/png": _png(plt.figure(number))})
+        plt.close("all")
+
+    def showtraceback(self, *_: Any, **__: Any) -> None:
+        """`run` reports the error. IPython's own account of it is slow to make."""
+
+    showsyntaxerror = show_usage_error = showindentationerror = showtraceback
+
+    def system(self, command: str) -> None:  # type: ignore[override]
+        print("(Shell commands and installations are skipped in grading.)")
+
+    def getoutput(self, command: str, *_: Any, **__: Any) -> list[str]:  # type: ignore[override]
+        self.system(command)
+        return []
+
+    def ask_exit(self) -> None:
+        raise SystemExit
+
+
+def _png(figure: Figure) -> bytes:
+    picture = io.BytesIO()
+    figure.savefig(picture, format="png", dpi=DPI, pil_kwargs={"compress_level": 3})
+    plt.close(figure)
+    return picture.getvalue()
+
+
+def make_shell(folder: str) -> Shell:
+    """The shell, with every cache filled that a first figure would otherwise have to fill."""
+    config = Config(HistoryManager={"enabled": False}, InteractiveShell={"cache_size": 0})
+    shell = Shell.instance(
+        config=config, ipython_dir=folder, display_pub_class=Publisher, displayhook_class=Hook
+    )
+    formatter: Any = shell.display_formatter
+    formatter.active_types = ["text/plain", "image/png"]
+    formatter.formatters["image/png"].for_type(Figure, _png)
+    for magic in ("matplotlib", "pip", "conda", "mamba", "micromamba", "uv"):
+        skip = (lambda line: None) if magic == "matplotlib" else shell.system
+        shell.register_magic_function(skip, magic_name=magic)
+    plt.rcdefaults()
+    plt.switch_backend("agg")
+    plt.show = shell.show_figures
+    sys.stdin = io.StringIO()  # input() fails at once
+    shell.run("__import__('matplotlib.pyplot').pyplot.plot([0, 1]);", seconds=600)
+    return shell
