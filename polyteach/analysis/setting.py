@@ -1,0 +1,172 @@
+"""The world in which a simulation runs: a true curve, the x observed, and the noise."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+
+from polyteach.core.checks import whole_number
+from polyteach.core.errors import PolyteachError
+from polyteach.core.fitting import Fit
+from polyteach.core.inputs import LARGEST, Data, _predictor_columns, prepare
+
+ROWS, NOISE, RUNS = 30, 0.3, 2000
+GRID = 201
+MOST_ROWS, MOST_RUNS, MOST_PLACES = 10**7, 100_000, 5000
+USUAL_DRAWS, MOST_DRAWS = 10**7, 10**9  # runs × rows
+BATCH = 250_000  # numbers held at once
+
+Curve = Callable[[np.ndarray], np.ndarray]  # of encoded rows
+
+
+def sine(x: np.ndarray) -> np.ndarray:
+    """sin 2πx, the true curve unless another is given."""
+    return np.sin(2 * np.pi * x)
+
+
+@dataclass(frozen=True, eq=False)
+class Setting:
+    """Samples are y = truth(x) + sigma(x)·ε on fixed x, with ε standard normal."""
+
+    data: Data  # its y is the truth, without noise
+    truth: Curve
+    sigma: Curve
+    at: np.ndarray  # the rows at which fits are judged
+
+    @cached_property
+    def noise(self) -> np.ndarray:
+        """The noise's standard deviation in each row of the data."""
+        return self.sigma(self.data.x)
+
+    def on(self, x: np.ndarray) -> Setting:
+        """The same world, observed at other encoded rows."""
+        return replace(self, data=replace(self.data, x=x, y=self.truth(x), labels=None))
+
+    def runs(self, wanted: Any) -> int:
+        """How many samples to draw: as asked, or as many as are quick."""
+        if wanted is None:
+            return int(np.clip(USUAL_DRAWS // self.data.n, 10, RUNS))
+        runs = whole_number(wanted, "runs", least=2, most=MOST_RUNS)
+        if runs * self.data.n > MOST_DRAWS:
+            raise PolyteachError(
+                f"{runs:,} runs of {self.data.n:,} rows need {runs * self.data.n:,} random "
+                f"numbers, and the limit is {MOST_DRAWS:,}. Use fewer runs or rows."
+            )
+        return runs
+
+    def samples(self, runs: int, seed: Any) -> Iterator[np.ndarray]:
+        """Simulated responses, a row a run, in batches."""
+        rng, n = np.random.default_rng(whole_number(seed, "seed")), self.data.n
+        size = max(BATCH // max(n, len(self.at)), 1)
+        for start in range(0, runs, size):
+            yield self.data.y + self.noise * rng.standard_normal((min(size, runs - start), n))
+
+
+def read_setting(truth: Any, x: Any, sigma: Any, *, data: Any = None, at: Any = None) -> Setting:
+    """Check what the user gave. A `Fit` as the truth brings its own x and noise level."""
+    if isinstance(truth, Fit):
+        if sigma is None:
+            weights = truth.data.weights
+            sigma = truth.sigma * (1.0 if weights is None else np.sqrt(np.mean(1 / weights)))
+        design = _rows_for(truth, x, data)
+        curve: Curve = truth.solution.evaluate
+    else:
+        if truth is not None and not callable(truth):
+            raise PolyteachError(
+                "The first argument is the true curve: a function of x, such as np.sin, or a "
+                "fit. To study your own data, pass pt.fit(x, y, degree)."
+            )
+        if x is None or isinstance(x, Integral):
+            x = np.linspace(0, 1, whole_number(ROWS if x is None else x, "x", 2, MOST_ROWS))
+        design = prepare_x(x, data=data)
+        curve = _of_rows(truth or sine, design, "The true function")
+    design = replace(design, y=curve(design.x), weights=None)
+    return Setting(design, curve, _read_noise(sigma, design), _places(design, at))
+
+
+def prepare_x(x: Any, *, data: Any = None, weights: Any = None) -> Data:
+    """`prepare` where there is no response: y is zero."""
+    if isinstance(x, Data):
+        return x
+    columns = _predictor_columns(x, data)
+    return prepare(
+        x, np.zeros(np.size(columns[0][1]) if columns else 0), data=data, weights=weights
+    )
+
+
+def positive(value: Any, name: str) -> float:
+    """`value` as a float above zero."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < LARGEST:
+        raise PolyteachError(f"{name} must be a number above zero, not {value!r}.")
+    return float(value)
+
+
+def like(design: Data, rows: int) -> np.ndarray:
+    """Evenly spaced quantiles of the only predictor: more or fewer rows, spread as it is."""
+    values = np.sort(design.single("Changing the number of rows"))
+    positions = np.linspace(0, design.n - 1, rows)
+    return np.interp(positions, np.arange(design.n), values)[:, None]
+
+
+def _rows_for(fit: Fit, x: Any, data: Any) -> Data:
+    if x is None:
+        return fit.data
+    if isinstance(x, Integral):
+        rows = like(fit.data, whole_number(x, "x", 2, MOST_ROWS))
+    else:
+        rows = fit.data.encode(x if data is None else data)
+    return replace(fit.data, x=rows, labels=None)
+
+
+def _places(design: Data, at: Any) -> np.ndarray:
+    """An even grid on one predictor. With several, the rows: a grid would leave the data."""
+    if at is not None:
+        places = design.encode(at)
+        whole_number(len(places), "The number of values in at", 1, MOST_PLACES)
+        return places
+    if len(design.predictors) == 1:
+        return np.linspace(design.ranges[0], design.ranges[1], GRID)
+    if design.n <= MOST_PLACES:
+        return design.x
+    return design.x[np.random.default_rng(0).choice(design.n, MOST_PLACES, replace=False)]
+
+
+def _read_noise(sigma: Any, design: Data) -> Curve:
+    if not callable(sigma):
+        level = NOISE if sigma is None else positive(sigma, "sigma")
+        return lambda x: np.full(len(x), level)
+    curve = _of_rows(sigma, design, "sigma")
+
+    def checked(x: np.ndarray) -> np.ndarray:
+        values = curve(x)
+        positive(values.min().item(), "Every value of sigma")
+        return values
+
+    return checked
+
+
+def _of_rows(function: Callable[..., Any], design: Data, name: str) -> Curve:
+    """The user's function, which takes each predictor in its own units, as one of encoded rows."""
+
+    def curve(x: np.ndarray) -> np.ndarray:
+        columns = [p.decode(column) for p, column in zip(design.predictors, x.T, strict=True)]
+        try:
+            with np.errstate(all="ignore"):
+                values = np.broadcast_to(np.asarray(function(*columns), dtype=float), len(x))
+        except (TypeError, ValueError) as error:
+            raise PolyteachError(
+                f"{name} must take an array for each predictor ({', '.join(design.names)}) and "
+                f"return a number for each row, as np.sin does, but: {error}"
+            ) from error
+        if not (usable := np.abs(values) < LARGEST).all():
+            row = usable.argmin()
+            place = ", ".join(f"{n} = {c[row]}" for n, c in zip(design.names, columns, strict=True))
+            raise PolyteachError(f"{name} is {values[row]} at {place}. Keep x where it is finite.")
+        return values
+
+    return curve
