@@ -25,41 +25,51 @@ class Conventions:
     separator: str
 
 
-def convert(
-    name: str, rows: np.ndarray, numbers: np.ndarray, texts: np.ndarray, how: Conventions
-) -> tuple[np.ndarray, str]:
-    """The column's values and their unit.
+@dataclass(frozen=True)
+class Column:
+    """A column on its way: some cells are parsed already, and the rest are still text."""
 
-    Each of the `rows` has either one of the `numbers`, already parsed, or one of the `texts`.
-    The other is NaN or "".
-    """
-    written = np.flatnonzero(texts != "")
-    written = written[~pd.Series(texts[written], dtype=object).isin(MISSING).to_numpy()]
-    cells, parsed = texts[written], np.flatnonzero(~np.isnan(numbers))
-    if not len(cells):
-        return numbers, ""
-    holds = _holds(cells, len(parsed))
-    try:
-        if holds == "number":
-            numbers[written], unit = parse_numbers(
-                cells, decimal=how.decimal, elsewhere=how.proven_decimal, separator=how.separator
-            )
-            if len(parsed) and unit and not is_currency(unit):
-                raise CellError(0, "differs from the rest, which are plain numbers. Correct it.")
-            return numbers, unit
-        if holds == "date":
-            if len(parsed):
-                written, cells = parsed[:1], np.array([as_text(numbers[parsed[0]].item())], object)
-            dates = np.full(len(rows), "NaT", "datetime64[us]")
-            dates[written] = parse_dates(cells, how.dayfirst)  # which refuses a bare number
-            return dates, ""
-    except CellError as error:
-        row, cell = rows[written[error.position]], cells[error.position]
-        shown = cell if len(cell) <= 60 else cell[:60] + "…"
-        raise PolyteachError(f"Row {row}, column {name!r}: {shown!r} {error.problem}") from None
-    words = np.full(len(rows), np.nan, object)
-    words[written], words[parsed] = cells, [as_text(n) for n in numbers[parsed].tolist()]
-    return words, ""
+    name: str
+    rows: np.ndarray  # their numbers in the file
+    parsed: np.ndarray  # a float or a date for each row, missing where there is text
+    texts: np.ndarray
+    places: np.ndarray  # where in `rows` the texts belong, in increasing order
+
+    def convert(self, how: Conventions) -> tuple[np.ndarray, str]:
+        """The values and their unit."""
+        filled = ~pd.Series(self.texts, dtype=object).isin(MISSING).to_numpy()
+        texts, places, values = self.texts[filled], self.places[filled], self.parsed.copy()
+        if not len(texts):
+            return values, ""
+        dated = values.dtype.kind == "M"
+        numbers = np.flatnonzero([] if dated else ~np.isnan(values))
+        holds, unit = "date" if dated else _holds(texts, len(numbers)), ""
+        try:
+            if holds == "number":
+                values[places], unit = parse_numbers(
+                    texts, how.decimal, how.proven_decimal, how.separator
+                )
+                if len(numbers) and unit and not is_currency(unit):
+                    raise CellError(0, "differs from the rest, which are plain numbers.")
+            elif holds == "date":
+                if len(numbers):  # to be refused by name, like any other stray
+                    places, texts = numbers[:1], np.array([as_text(values[numbers[0]].item())])
+                values = values if dated else np.full(len(values), "NaT", "datetime64[us]")
+                values[places] = parse_dates(texts.astype(object), how.dayfirst)
+            else:
+                values = values.astype(object)
+                values[numbers], values[places] = [as_text(n) for n in values[numbers]], texts
+        except CellError as error:
+            cell, place = str(texts[error.position]), places[error.position]
+            raise self._refusal(cell, place, error.problem) from None
+        return values, unit
+
+    def _refusal(self, cell: str, place: int, problem: str) -> PolyteachError:
+        shown, row = cell if len(cell) <= 60 else cell[:60] + "…", self.rows[place]
+        message = f"Row {row}, column {self.name!r}: {shown!r} {problem}"
+        if place < 10 and kind(cell) == "text" and not any(map(str.isdigit, cell)):
+            message += f" If this row holds the names, set the option header to {row}."
+        return PolyteachError(message)
 
 
 def _holds(cells: np.ndarray, parsed: int) -> str:

@@ -1,6 +1,7 @@
 """Dates as people write them: 2020-04-03, 3/4/2020 2:30 PM, 03.04.20, 3 Apr 2020, April 2020."""
 
 import re
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -47,7 +48,6 @@ WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 TIME = re.compile(
     r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([ap]m)?\s?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?", re.I
 )
-ISO_SHAPE = re.compile(r"9999-99-99(?:[ T]99:99(?::99(?:\.9+)?)?)?")
 
 
 class Day(NamedTuple):
@@ -64,24 +64,17 @@ def is_date(text: str) -> bool:
 
 def parse_dates(cells: np.ndarray, dayfirst: bool | None) -> np.ndarray:
     """A column's dates. Times that name their zone are given in UTC."""
-    iso = cells if _all_iso(cells) else _as_iso(cells, dayfirst)
+    iso = _as_iso(cells, dayfirst)
     stamps = pd.to_datetime(iso, format="ISO8601", errors="coerce", utc=True, cache=False)
     if stamps.hasnans:
         raise CellError(stamps.isna().argmax(), "is not a date in the calendar. Correct it.")
     return stamps.tz_localize(None).as_unit("us").to_numpy()
 
 
-def _all_iso(cells: np.ndarray) -> bool:
-    """Whether every cell has the first one's shape, and that is ISO 8601 without a zone."""
-    masked = "\0".join(cells).translate(str.maketrans("012345678", "9" * 9))
-    shape = masked[: len(cells[0])]
-    return bool(ISO_SHAPE.fullmatch(shape)) and masked == "\0".join([shape] * len(cells))
-
-
 def _as_iso(cells: np.ndarray, dayfirst: bool | None) -> np.ndarray:
     """Days and times of day repeat, so each distinct one is rewritten once."""
-    parts = np.array([_split(cell) for cell in cells], dtype=object)
-    (day_codes, days), (time_codes, times) = map(pd.factorize, parts.T)
+    parts = np.fromiter(chain.from_iterable(map(_split, cells)), object)
+    (day_codes, days), (time_codes, times) = pd.factorize(parts[::2]), pd.factorize(parts[1::2])
     codes = day_codes
     try:
         iso_days = _iso_days(days, dayfirst)

@@ -23,15 +23,17 @@ def read_text(
         raise PolyteachError("It is HTML, XML, JSON or PDF, not a table. Save it as CSV or .xlsx.")
     if hint := SEP_LINE.match(text):
         separator, text = separator or hint[1], text[hint.end() :]
+    # However long a block of comments is, the table is looked for below it.
+    preamble = re.match(r"(?:#.*\n|\n)+", text)
+    start = header - 1 if header else max(preamble[0].count("\n") - 50, 0) if preamble else 0
     if separator:
         separator = named_separator(separator)
     else:
-        start = max((header or 1) - 1, 0)
         separator = find_separator(text.split("\n", start + EDGE)[start : start + EDGE], decimal)
 
-    head = EDGE + (header or 0)
-    if count > 2 * (head + EDGE) and (split := set_aside(text, separator, head)):
-        numbers, lines, bulk = split
+    head = start + EDGE
+    if count > 2 * (head + EDGE):
+        numbers, lines, bulk = set_aside(text, separator, head)
         return _rows(numbers, lines, separator), bulk, separator
     lines = text.split("\n")
     return _rows(range(1, len(lines) + 1), lines, separator), None, separator
@@ -57,7 +59,19 @@ def _rows(numbers: Sequence[int], lines: list[str], separator: str) -> list[Row]
             f"Row {numbers[start]} has a cell that runs on: {lines[start][:60]!r}. "
             'Close or remove its quotation mark (").'
         ) from None
+    if separator == " ":
+        _rejoin_names(rows, dict(zip(numbers, lines[:EDGE], strict=False)))
     return rows
+
+
+def _rejoin_names(rows: list[Row], lines: dict[int, str]) -> None:
+    """In aligned text, names such as "Load cell" are told apart by the wider gaps between them."""
+    filled = [row for row in rows if row.cells and row.number in lines]
+    lengths = {len(row.cells) for row in filled[-5:] if any(map(is_value, row.cells))}
+    for number, cells in filled:
+        names = re.split(r"\s{2,}|\t", lines[number].strip())
+        if len(names) in lengths and len(cells) not in lengths and not any(map(is_value, names)):
+            cells[:] = names
 
 
 def _runs_on(lines: list[str], separator: str) -> bool:

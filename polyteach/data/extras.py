@@ -4,11 +4,8 @@ import re
 
 from polyteach.data.cells import MISSING, Cell, Row, first_filled, is_value, kind
 
-TOTAL_STEMS = ("total", "sum", "gesamt", "somme", "totaal", "合計", "合计")
-TOTAL = re.compile(
-    r"(?:(?:grand|sub)[- ]?)?(?:total[es]?|sum(?:me|a)?|(?:ins)?gesamt|somme|totaal|合計|合计)\W*",
-    re.IGNORECASE,
-)
+TOTAL_WORDS = ("total[es]?", "totaal", "sum(?:me|a)?", "somme", "gesamt", "合(?:計|计)")
+TOTAL = re.compile(rf"(?:(?:grand|sub|ins)[- ]?)?(?:{'|'.join(TOTAL_WORDS)})\W*", re.IGNORECASE)
 AVERAGE = re.compile(
     r"(?:average|avg|mean|median|mittelwert|moyenne|promedio|st(?:andar)?d\.? ?dev\w*)\W*",
     re.IGNORECASE,
@@ -16,6 +13,7 @@ AVERAGE = re.compile(
 # These could be labels of real rows (Max, SD), so they count only where a label cannot be.
 STATISTIC = re.compile(r"(?:min(?:imum)?|max(?:imum)?|count|n|sd|std|sem?|variance|σ|Σ)\W*", re.I)
 NOTE = re.compile(r"[*†‡©]|[^\W\d][\w ]*[:=]")
+SOURCE = re.compile(r"(?:sources?|notes?|quelle|fuente) ?:", re.IGNORECASE)
 RULE = re.compile(r"[-=_*~+: ]{3,}")
 
 
@@ -32,11 +30,16 @@ def is_blank(cells: list[Cell]) -> bool:
     return all(cell == "" or RULE.fullmatch(str(cell)) for cell in cells)
 
 
-def find_extras(rows: list[Row], names: list[Cell], valued: set[int]) -> dict[int, str]:
+def find_extras(
+    rows: list[Row], names: list[Cell], valued: set[int], unseen: int
+) -> dict[int, str]:
     """The reason for leaving out each row that is not data. `valued` columns hold values."""
     reasons = {row.number: "a repeat of the header" for row in rows if row.cells == names}
     totals = [row.number for row in rows if _is_total(row.cells, valued)]
-    if len(totals) == 1 or 2 * len(totals) <= len(rows):  # otherwise "total" is a label
+    if rows and str(first_filled(rows[-1].cells)).lower() == "grand total":  # Excel's subtotals
+        totals += [r.number for r in rows if str(first_filled(r.cells)).endswith(" Total")]
+        totals = list(set(totals))
+    if len(totals) == 1 or 2 * len(totals) <= len(rows) + unseen:  # otherwise "total" is a label
         reasons |= dict.fromkeys(totals, "a totals row")
 
     foot = len(rows)
@@ -79,11 +82,9 @@ def _may_be_foot(rows: list[Row], at: int, valued: set[int]) -> bool:
     if _is_statistic(label):
         return True
     measured = [cell for i, cell in enumerate(cells) if i in valued and cell != ""]
-    if cells.index(label) not in valued:  # a labelled row is data if it has any measurement
-        return bool(valued) and not any(kind(cell) != "text" for cell in measured)
-    sentence = len(cells) > max(valued) + 1 and kind(cells[min(1, len(cells) - 1)]) == "text"
-    return (
-        not any(map(is_value, measured))
-        or bool(NOTE.match(str(label)))
-        or (sentence and rows[at].number > rows[at - 1].number + 1)
-    )
+    set_apart = rows[at].number > rows[at - 1].number + 1 and str(label).count(" ") > 1
+    if not valued or SOURCE.match(str(label)):
+        return bool(valued)
+    if cells.index(label) not in valued:  # a labelled row is data if anything was measured
+        return not measured or (set_apart and all(kind(cell) == "text" for cell in measured))
+    return not any(map(is_value, measured)) or set_apart or bool(NOTE.match(str(label)))

@@ -8,7 +8,7 @@ from polyteach.data.cells import Cell, Row, as_text, is_value, kind
 _UNIT = (
     r"(?:[pnµμumcdhkMG]?(?:m|g|s|[lL]|N|Pa|J|Wh?|V|A|K|Hz|Ω|[Oo]hms?|mol|M|bar|eV|S|F|T|B|rad)"
     r"|°\s?[CF]?|deg\s?[CF]?|C|%|‰|[$€£¥]|USD|EUR|GBP|CHF|pp[mb]|psi|atm|rpm|dB|a\.u\.|AU|in|ft|lbs?f?"
-    r"|mph|t|ha|h|hrs?|d|min|sec|yr|Nm|pcs|1|(?i:(?:second|minute|hour|day|week|month|year|metre|meter"
+    r"|mph|t|ha|h|hrs?|d|min|sec|yr|Nm|pcs|(?i:(?:second|minute|hour|day|week|month|year|metre|meter"
     r"|gram|volt|degree|unit|count|dollar|euro|million|thousand)s|percent|units?|text|[ymd/.-]{8,10}))"
     r"\^?-?[23²³]?"
 )
@@ -55,6 +55,7 @@ def find_header(rows: list[Row], valued: set[int], length: int | None) -> tuple[
 
     above = [at for at in reversed(range(first)) if names_columns(at)]
     # Names are words; failing that, words then numbers, as in "Wavelength, 10, 20".
+    above = [at for at in above if kinds[at][0] in ("text", "missing")]
     worded = [at for at in above if counts[at][0] > counts[at][1]]
     mixed = [at for at in above if kinds[at][0] == "text" and counts[at][1] and at == first - 1]
     if mixed and worded and rows[worded[0]].number < rows[mixed[0]].number - 1:
@@ -66,18 +67,23 @@ def find_header(rows: list[Row], valued: set[int], length: int | None) -> tuple[
     at = found[0]
     if at - 1 in above and rows[at - 1].number == rows[at].number - 1:
         setting = as_text(rows[at - 1].cells[0]).endswith(":") or counts[at - 1][1]
-        if is_units(rows[at].cells) and not setting:
+        words = [as_text(cell) for i, cell in enumerate(rows[at].cells) if i in valued]
+        # "pending, pending" and "<0.5, <2" are faulty data, to be refused as such.
+        faulty = len(set(words)) == 1 or any(word.startswith(("<", ">")) for word in words)
+        if (faulty or is_units(rows[at].cells, valued)) and not setting:
             at -= 1
     return at, at + 1
 
 
-def is_units(cells: list[Cell]) -> bool:
-    """Whether most of a row's words are units, with no value among them.
+def is_units(cells: list[Cell], valued: set[int]) -> bool:
+    """Whether most of a row's words over `valued` columns are units, with no value among them.
 
-    >>> is_units(["kN", "mm/s"]), is_units(["load", "t"])
+    >>> is_units(["kN", "mm/s"], {0, 1}), is_units(["load", "t"], {0, 1})
     (True, False)
     """
-    words = [as_text(cell) for cell in cells if kind(cell) != "missing" and cell != "1"]
+    if set(cells) - {""} == {"-"}:  # no column has a unit
+        return True
+    words = [as_text(c) for i, c in enumerate(cells) if i in valued and kind(c) != "missing"]
     units = sum(bool(UNIT.fullmatch(word)) for word in words)
     return 2 * units > len(words) and not any(is_value(word) for word in words)
 

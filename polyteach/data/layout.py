@@ -21,8 +21,11 @@ class Layout:
     left_out: dict[int, str]  # the reason for each row, apart from empty ones
 
 
-def find_layout(rows: list[Row], header: int | None, separator: str) -> Layout:
-    """`header` is the row of names, 0 if there is none, or None to find it."""
+def find_layout(rows: list[Row], header: int | None, separator: str, unseen: int) -> Layout:
+    """`header` is the row of names, 0 if there is none, or None to find it.
+
+    `unseen` counts the plain rows of a long file that are not among `rows`.
+    """
     spaced = separator == " "
     rows = [row for row in rows if not is_blank(row.cells)]
     comments = _comments(rows, header)
@@ -42,9 +45,9 @@ def find_layout(rows: list[Row], header: int | None, separator: str) -> Layout:
         valued, length = value_columns(rows[:SAMPLE])
         at, start = find_header(rows[:SAMPLE], valued, length if spaced else None)
         if header == 0 and at is not None:
-            at, start = None, at
+            start = at
     left_out |= {row.number: "above the table" for row in rows[:start]}
-    names_row = None if at is None else rows[at]
+    names_row = None if at is None or header == 0 else rows[at]
     if at is None and header is None:
         names_row = _commented_header(comments, rows[start].number, length)
 
@@ -53,10 +56,10 @@ def find_layout(rows: list[Row], header: int | None, separator: str) -> Layout:
         del left_out[names_row.number]
         cells = _without_hash(names_row.cells, length)
         cells = regroup(cells, length) if spaced else cells
-        if len(rows) > 1 and valued and is_units(rows[0].cells):
+        if len(rows) > 1 and valued and is_units(rows[0].cells, valued):
             units, left_out[rows[0].number] = rows[0].cells, "the units"
             rows = rows[1:]
-    left_out |= find_extras(rows, names_row.cells if names_row else [], valued)
+    left_out |= find_extras(rows, names_row.cells if names_row else [], valued, unseen)
     data = [row for row in rows if row.number not in left_out]
     if not data:
         raise PolyteachError("It has no rows of data below its header.")
@@ -98,9 +101,10 @@ def _comments(rows: list[Row], header: int | None) -> list[Row]:
     labelled = {
         row.number
         for row in comments
-        if re.fullmatch(r"#\w+", as_text(row.cells[0])) and any(map(is_value, row.cells))
+        if re.fullmatch(r"#\d\w*", as_text(row.cells[0])) and any(map(is_value, row.cells))
     }
-    if len(labelled) > len(rows) - len(comments):  # samples called #1, #2, …
+    # "#3, 4, 5" is a sample called #3, unless it has been struck from rows that start with a value.
+    if labelled and not any(is_value(row.cells[0]) for row in rows):
         return [row for row in comments if row.number not in labelled]
     return comments
 

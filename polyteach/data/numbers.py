@@ -79,7 +79,7 @@ def decimal_mark(cells: Iterable[object]) -> str | None:
 
 
 def parse_numbers(
-    cells: np.ndarray, *, decimal: str | None, elsewhere: str | None, separator: str
+    cells: np.ndarray, decimal: str | None, elsewhere: str | None, separator: str
 ) -> tuple[np.ndarray, str]:
     """A column's numbers, correctly rounded, and the unit written beside them.
 

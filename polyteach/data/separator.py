@@ -90,4 +90,8 @@ def _padded_with_tabs(lines: list[str]) -> bool:
 def _may_be_one_column(lines: list[str]) -> bool:
     """Whether one name stands over lines such as 1,5."""
     pairs = [line for line in lines[1:] if "," in line]
-    return "," not in lines[0] and all(TWO_WHOLE_NUMBERS.fullmatch(p.strip()) for p in pairs)
+    return (
+        bool(pairs)
+        and "," not in lines[0]
+        and all(TWO_WHOLE_NUMBERS.fullmatch(p.strip()) for p in pairs)
+    )

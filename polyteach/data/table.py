@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import BinaryIO
 
 import numpy as np
@@ -10,11 +10,11 @@ import pandas as pd
 
 from polyteach.core.columns import find_column
 from polyteach.core.errors import PolyteachError, warn
+from polyteach.data.assemble import assemble
 from polyteach.data.bulk import Bulk
-from polyteach.data.cells import kind
-from polyteach.data.column import Conventions, convert
+from polyteach.data.column import Conventions
 from polyteach.data.delimited import read_text
-from polyteach.data.layout import SAMPLE, Layout, find_layout, ragged_row
+from polyteach.data.layout import SAMPLE, Layout, find_layout
 from polyteach.data.numbers import decimal_mark
 from polyteach.data.source import decode, read_bytes, source_name
 from polyteach.data.workbook import is_workbook, read_sheet
@@ -63,15 +63,19 @@ def read_table(
         raise PolyteachError(f"The option decimal must be '.' or ',', not {decimal!r}.")
     if header is not None and not (isinstance(header, int | np.integer) and header >= 0):
         raise PolyteachError(f"The option header must be a row's number, or 0, not {header!r}.")
+    if columns is not None and not len(columns):
+        raise PolyteachError("The option columns must name at least one column.")
     name = source_name(path)
     try:
         content = read_bytes(path)
+        digest = hashlib.sha256(content).hexdigest()
         if is_workbook(content):
             (rows, sheet), bulk, separator = read_sheet(content, sheet), None, ""
         else:
-            rows, bulk, separator = read_text(decode(content, encoding), separator, decimal, header)
-            sheet = None
-        layout = find_layout(rows, header, separator)
+            text, content, sheet = decode(content, encoding), b"", None  # frees the bytes
+            rows, bulk, separator = read_text(text, separator, decimal, header)
+            del text
+        layout = find_layout(rows, header, separator, len(bulk.rows) if bulk else 0)
         proven = decimal_mark(cell for row in layout.data[:SAMPLE] for cell in row.cells)
         table, units = _table(
             layout, bulk, columns, Conventions(decimal, proven, dayfirst, separator)
@@ -84,7 +88,7 @@ def read_table(
     listed = sorted(layout.left_out, key=lambda row: (row < table.index[0], row))[:LISTED]
     table.attrs = {
         "source": name,
-        "sha256": hashlib.sha256(content).hexdigest(),
+        "sha256": digest,
         "sheet": sheet,
         "header_row": layout.header_row,
         "units": units,
@@ -98,16 +102,11 @@ def _table(
     layout: Layout, bulk: Bulk | None, columns: Sequence[str] | str | None, how: Conventions
 ) -> tuple[pd.DataFrame, dict[str, str]]:
     wanted = list(range(len(layout.names))) if columns is None else _positions(layout, columns)
-    rows = np.array([row.number for row in layout.data])
-    rows = np.concatenate([rows, bulk.rows]) if bulk else rows
-    order = np.argsort(rows, kind="stable")
-    rows = rows[order]
-
     table, units = {}, {}
-    for i, numbers, texts in _cells(layout, bulk, wanted, how):
-        name = layout.names[i]
+    for i, column in zip(wanted, assemble(layout, bulk, wanted, how), strict=True):
+        name = column.name
         try:
-            values, unit = convert(name, rows, numbers[order], texts[order], how)
+            values, unit = column.convert(how)
         except PolyteachError as error:
             hint = " To skip this column, name the others in the option columns."
             raise PolyteachError(f"{error}{hint if columns is None else ''}") from None
@@ -115,7 +114,7 @@ def _table(
             table[name] = values
             if unit := unit or layout.units.get(name, ""):
                 units[name] = unit
-    return pd.DataFrame(table, index=pd.Index(rows, name="row"), copy=False), units
+    return pd.DataFrame(table, index=pd.Index(column.rows, name="row"), copy=False), units
 
 
 def _positions(layout: Layout, columns: Sequence[str] | str) -> list[int]:
@@ -130,42 +129,6 @@ def _positions(layout: Layout, columns: Sequence[str] | str) -> list[int]:
             f"{error} The names were taken from {origin}; the option header chooses another."
         ) from None
     return [layout.names.index(name) for name in dict.fromkeys(found)]
-
-
-def _cells(
-    layout: Layout, bulk: Bulk | None, wanted: list[int], how: Conventions
-) -> Iterator[tuple[int, np.ndarray, np.ndarray]]:
-    """Each wanted column's parsed numbers and unparsed text: first the rows', then the bulk's."""
-    parsed = _read_bulk(layout, bulk, wanted, how) if bulk else {}
-    size = len(layout.data)
-    total = size + (len(bulk.rows) if bulk else 0)
-    for i in wanted:
-        numbers, texts = np.full(total, np.nan), np.full(total, "", object)
-        cells = [row.cells[i] for row in layout.data]
-        numbers[:size] = [np.nan if isinstance(cell, str) else cell for cell in cells]
-        texts[:size] = [cell if isinstance(cell, str) else "" for cell in cells]
-        if i in parsed:
-            (texts if parsed[i].dtype == object else numbers)[size:] = parsed[i]
-        yield i, numbers, texts
-
-
-def _read_bulk(
-    layout: Layout, bulk: Bulk, wanted: list[int], how: Conventions
-) -> dict[int, np.ndarray]:
-    # pandas may parse a column only once the decimal mark is beyond doubt.
-    mark = how.decimal or how.proven_decimal
-    numeric = set()
-    for i in wanted:
-        sample = [row.cells[i] for row in layout.data[:SAMPLE]]
-        if "number" in map(kind, sample) and (mark or how.separator == ","):
-            numeric.add(i)
-    beyond = list(range(len(layout.names), bulk.width))
-    parsed = bulk.read(wanted + beyond, numeric, mark or ".")
-    for i in beyond:
-        if (filled := parsed[i] != "").any():
-            row = bulk.rows[filled.argmax()]
-            raise ragged_row(row, bulk.width, len(layout.names), layout.header_row)
-    return parsed
 
 
 def _warn_of_unlabelled_totals(table: pd.DataFrame, name: str) -> None:

@@ -3,6 +3,7 @@
 import datetime
 import io
 import re
+import warnings
 import zipfile
 import zlib
 from typing import Any
@@ -38,7 +39,7 @@ def read_sheet(content: bytes, sheet: str | int | None) -> tuple[list[Row], str]
             name, chosen = _sheet_with_data(book, names)
         else:
             name = _sheet_name([s.name for s in sheets], sheet)
-            chosen = book.get_sheet_by_name(name)
+            chosen = _load(book, name)
         return _rows(chosen), name
     except (CalamineError, zipfile.BadZipFile, zlib.error, RuntimeError) as error:
         raise PolyteachError(
@@ -89,7 +90,7 @@ def _sheet_with_data(book: Any, names: list[str]) -> tuple[str, Any]:
     tables: list[tuple[str, Any]] = []
     others: list[tuple[str, Any]] = []
     for name in names:
-        sheet = book.get_sheet_by_name(name)
+        sheet = _load(book, name)
         if sheet.start is not None:
             rows = _rows(sheet, 300) if len(names) > 1 else []
             is_table = sum(sum(map(is_value, row.cells)) > 1 for row in rows) > 1
@@ -107,14 +108,22 @@ def _sheet_with_data(book: Any, names: list[str]) -> tuple[str, Any]:
     return found[0]
 
 
+def _load(book: Any, name: str) -> Any:
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*load_merged_cells")  # which we do not use
+        return book.get_sheet_by_name(name)
+
+
 def _rows(sheet: Any, most: int | None = None) -> list[Row]:
     if sheet.start is None:
         return []
     _check_extent(sheet.end[0] + 1, sheet.end[1] + 1)
-    return [
-        Row(number, [cell if type(cell) is float else _cell(cell) for cell in cells])
-        for number, cells in enumerate(sheet.to_python(nrows=most), sheet.start[0] + 1)
-    ]
+    grid = sheet.to_python(nrows=most)
+    for cells in grid:
+        for i, cell in enumerate(cells):
+            if type(cell) is not float:
+                cells[i] = _cell(cell)
+    return list(map(Row._make, enumerate(grid, sheet.start[0] + 1)))
 
 
 def _cell(value: object) -> Cell:

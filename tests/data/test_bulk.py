@@ -31,7 +31,15 @@ def test_numbers_are_correctly_rounded(read, separator, mark):
     [
         *("", ",,,", "# pause", "#1,2020-01-01,5,6", "---,---,---,---", "who,day,x,y"),
         *("Total,,5,6", "a,2020-01-01,5", "a,2020-01-01,5,6,7", "a,2020-01-01,5,6,"),
-        *("a,NA,n/a,#DIV/0!", "a,2020-01-01, 5 , NA ", "a,2020-01-01,oops,6", "a,2020-13-01,5,6"),
+        *(
+            "a,NA,n/a,#DIV/0!",
+            "a,2020-01-01, 5 , NA ",
+            "a,2020-01-01,oops,6",
+            "a,2020-13-01,5,6",
+            "a,today,5,6",
+            "a,2020,5,6",
+            "a,2020-01-01 12:00,5,6",
+        ),
         *('"a,b",2020-01-01,"1,234.5",−6', '"a\nb",2020-01-01,5,6', '"a,2020-01-01,5,6'),
         *(
             'a,2020-01-01,"5,5",6',
@@ -66,6 +74,10 @@ def test_the_middle_can_settle_an_ambiguity(read):
     assert set(table.y) == {1250, 2.5}
 
 
+def test_a_column_has_one_decimal_mark_throughout(read):
+    assert set(read("x\ty\n" + "0.5\t1.250\n" * ROWS + "0.5\t2,5\n").y) == {1250, 2.5}
+
+
 def test_a_short_line_of_spaced_text_is_refused(read):
     with pytest.raises(PolyteachError, match="Row 1302 has 1 cells"):
         read("x y\n" + " 1  2.5\n" * 1300 + " 1\n" + " 1  2.5\n" * 1300)
@@ -74,6 +86,11 @@ def test_a_short_line_of_spaced_text_is_refused(read):
 def test_a_cell_beyond_the_header_is_refused(read):
     with pytest.raises(PolyteachError, match="Row 1302 has 3 cells"):
         read("x,y\n" + "1,2,\n" * 1300 + "1,2,5\n" + "1,2,\n" * 1300)
+
+
+def test_an_empty_line_after_every_row(read):
+    table = read("x,y\r\r\n" + "".join(f"{i},0.5\r\r\n" for i in range(ROWS)))
+    assert table.x.to_dict() == {3 + 2 * i: i for i in range(ROWS)}
 
 
 def test_dates_and_gaps(read):

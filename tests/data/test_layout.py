@@ -31,6 +31,9 @@ BODY = "1,0.5\n2,-1.25\n3,4\n"
         ("# x y\n1 0.5\n2 -1.25\n3 4\n", [2, 3, 4]),
         ("# x,y\n" + BODY, [2, 3, 4]),
         ("x,y\nkN,mm/s\n" + BODY, [3, 4, 5]),
+        ("x,y\n-,-\n" + BODY, [3, 4, 5]),
+        ("x,y\n1,0.5\n#9,9\n2,-1.25\n3,4\n", [2, 4, 5]),
+        ("# note 1\n" * 900 + "x;y\n1;0,5\n2;-1,25\n3;4\n", [902, 903, 904]),
         ("x,y\n,(furlongs)\n" + BODY, [3, 4, 5]),
         ("\nx,y\n\n1,0.5\n  \n2,-1.25\n,\n3,4\n\n\n", [4, 6, 8]),
         (",x,,y,\n,1,,0.5,\n,2,,-1.25,\n,3,,4,\n", [2, 3, 4]),
@@ -39,6 +42,7 @@ BODY = "1,0.5\n2,-1.25\n3,4\n"
         ("x,y\n" + BODY + "Total,3.25\nMean,1.08\nn,3\n", [2, 3, 4]),
         ("x,y\n" + BODY + "\nSource: Smith, 2020\n* measured twice, by hand, in May\n", [2, 3, 4]),
     ],
+    ids=lambda value: str(value)[:60],
 )
 def test_each_way_of_saving_gives_the_clean_table(read, text, rows):
     table = read(text)
@@ -69,7 +73,7 @@ def test_attrs_stay_small(read):
     [
         (BODY, ["column 1", "column 2"]),
         ("Trial\n" + BODY, ["column 1", "column 2"]),
-        ("1,oops\n2,3\n4,5\n5,6\n".replace("oops", "NA"), ["column 1", "column 2"]),
+        ("1,NA\n2,3\n4,5\n5,6\n", ["column 1", "column 2"]),
         ("y,y\n" + BODY, ["y (column 1)", "y (column 2)"]),
         (",y\n" + BODY, ["column 1", "y"]),
         ("t,V\n" + BODY, ["t", "V"]),
@@ -120,6 +124,15 @@ def test_a_total_is_dropped_though_its_label_is_in_an_unread_column(read):
     assert table.x.tolist() == [1, 2]
 
 
+def test_a_source_line_below_labelled_rows(read):
+    assert read("who,y\nA,1\nB,2\nSource: Smith, 2020\n").y.tolist() == [1, 2]
+
+
+def test_excel_subtotals(read):
+    text = "who,y\nA,1\nA,2\nA Total,3\nB,4\nB,5\nB Total,9\nGrand Total,12\n"
+    assert read(text).y.tolist() == [1, 2, 4, 5]
+
+
 def test_an_unlabelled_total_is_kept_with_a_warning(read):
     with pytest.warns(PolyteachWarning, match="row 6 is the sum"):
         assert len(read("x,y\n" + BODY + "4,1\n10,4.25\n")) == 5
@@ -146,6 +159,10 @@ def test_rows_keep_their_line_numbers_after_a_wrapped_cell(read):
         ("x,y\noops,1\n" + BODY, "Row 2, column 'x': 'oops'"),
         ("x,y\n" + BODY + "oops,1\n", "Row 5, column 'x': 'oops'"),
         ("x,y\n" + BODY + "4,oops\n", "Row 5, column 'y': 'oops'"),
+        ("x,y,z\n1,bad,worse\n2,3,4\n5,6,7\n", "Row 2, column 'y'"),
+        ("who,x,y\na,<0.5,<2\nb,3,4\nc,6,7\n", "Row 2, column 'x'"),
+        ("Operator,Kim\nwho,y\na,1\nb,2\n", "set the option header to 2"),
+        ("who,x,y\nb,3,4\nc,6,7\nd,<0.5,<2\n", "Row 4, column 'x'"),
         ("y\n1,5\n2,5\n", "could be two numbers or one"),
         ("", "no rows of data"),
         ("x,y\n", "no rows of data"),
