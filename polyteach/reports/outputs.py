@@ -44,11 +44,11 @@ class Outputs:
         return [assets.stylesheet()] if self._widgets else []
 
     def scripts(self) -> list[str]:
-        scripts = [f"{assets.script()}\nenablePage();"] if self._widgets else []
+        scripts = []
         if self._plotly_figures and (plotly := find_spec("plotly")):
             library = Path(str(plotly.origin)).with_name("package_data") / "plotly.min.js"
             scripts += [library.read_text("utf-8"), (STATIC / "plotly.js").read_text("utf-8")]
-        return scripts
+        return scripts + ([f"{assets.script()}\nenablePage();"] if self._widgets else [])
 
     def widget(self, model_id: str) -> str:
         """The widget with this saved model. Ours stay live; others are shown as they stood."""
@@ -99,6 +99,7 @@ class Outputs:
 
     def _live(self, state: Mapping[str, Any]) -> str:
         self._widgets += 1
+        self._plotly_figures += ' data-scene="' in state["_markup"]
         model = json.dumps({name: state.get(name, []) for name in ("_state", "_heights")})
         markup = state["_markup"].replace(assets.UNIQUE, f"pt{self._widgets}-")
         return f'<div data-polyteach-model="{escape(model)}">{markup}</div>'

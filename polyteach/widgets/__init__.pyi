@@ -1,3 +1,4 @@
+from . import explore as explore
 from .controls import Choice as Choice
 from .controls import Slider as Slider
 from .controls import Steps as Steps

@@ -2,12 +2,12 @@
 
 import re
 from collections.abc import Callable
-from functools import cache, lru_cache
-from html import escape, unescape
-from xml.etree import ElementTree
+from functools import cache
+from html import escape
 
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
+
+from polyteach.widgets.mathml import mathml
 
 FORMULA = re.compile(
     r"""
@@ -15,32 +15,13 @@ FORMULA = re.compile(
         | (?P<ticks>`+) (?:(?!\n\n).)+? (?P=ticks) | \\\\?\$ )
     | \$\$ (?P<block>.+?) \$\$
     | (?P<environment> \\begin\{(?P<name>[a-z]+\*?)\} .+? \\end\{(?P=name)\} )
-    | \$ (?P<inline> (?:\\.|(?!\n\n)[^$`\\])+ ) \$ (?!\d)  # "$5 or $10" is money.
+    | \$ (?! \d[^$]*\s\$ )  # "$5 or $10" is money.
+        (?P<inline> (?:\\.|(?!\n\n)[^$`\\])+ ) \$ (?!\d)
     """,
     re.VERBOSE | re.DOTALL | re.MULTILINE,
 )
 PLACEHOLDER = re.compile("\ue003(\\d+)\ue003")
 VERBATIM = re.compile(r"(<code.*?</code>|<[^>]*>)", re.DOTALL)
-
-
-@lru_cache(1024)
-def mathml(latex: str, block: bool = False) -> str:
-    """A formula as MathML. One that cannot be read is shown as it was typed.
-
-    >>> "<msup><mi>x</mi><mn>2</mn></msup>" in mathml("x^2")
-    True
-    """
-    source = re.sub(r"\\(begin|end)\{equation\*?\}|(?<=\n)>", "", latex)
-    source = re.sub(r"(\\(?:begin|end))\{(?:align|aligned|eqnarray\*?)\}", r"\1{align*}", source)
-    try:
-        root = convert_to_element(source.strip(), display="block" if block else "inline")
-    except Exception:  # The converter's errors have no common root.
-        return f"<code>{escape(latex)}</code>"
-    del root.attrib["xmlns"]
-    for element in root.iter():
-        element.text = element.text and unescape(element.text)
-    markup = ElementTree.tostring(root, encoding="unicode", method="html")
-    return f'<span class="pt-formula">{markup}</span>' if block else markup
 
 
 def parser(html: bool) -> MarkdownIt:

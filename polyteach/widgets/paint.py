@@ -14,16 +14,18 @@ CLEAR = (0.0, 0.0, 0.0, 0.0)
 ROLES = "data fit truth confidence prediction highlight muted ink grid paper"
 THEMED = {getattr(style, role.upper()): f"var(--pt-{role})" for role in ROLES.split()}
 THEMED["#000000"] = THEMED[style.INK]
-# The darker shades of `style.sequence` and the like would vanish on a dark page.
-DARK = 0.3
+# The darker shades of `style.sequence` and the like would vanish on a dark page, so there
+# they are lightened, keeping their order.
+DARK = 0.5
 
 
 @lru_cache(4096)
 def colour(code: str) -> str:
     """A colour such as "#0072b2" as CSS."""
     red, green, blue = bytes.fromhex(code[1:])
-    if code not in THEMED and 0.21 * red + 0.72 * green + 0.07 * blue < 255 * DARK:
-        return f"color-mix(in srgb, {code}, white var(--pt-lift))"
+    darkness = 1 - (0.21 * red + 0.72 * green + 0.07 * blue) / (255 * DARK)
+    if code not in THEMED and darkness > 0:
+        return f"color-mix(in srgb, {code}, white calc({darkness:.2f}*var(--pt-lift)))"
     return THEMED.get(code, code)
 
 

@@ -12,18 +12,20 @@ async function enable(widget, model) {
   enableQuestions(widget);
   const explorer = widget.querySelector(".polyteach-explorer");
   if (explorer) await enableExplorer(explorer, model);
+  const scene = widget.querySelector("[data-scene]");
+  if (scene) await enableScene(scene, model);
 }
 
 // Stands in for the widget's model where there is no kernel.
 function pageModel(values) {
-  const listeners = {};
+  const events = new EventTarget();
   return {
     get: (name) => values[name],
     set(name, value) {
       values[name] = value;
-      listeners[`change:${name}`]?.();
+      events.dispatchEvent(new Event(`change:${name}`));
     },
-    on: (event, listener) => (listeners[event] = listener),
+    on: (event, listener) => events.addEventListener(event, listener),
     save_changes() {},
   };
 }

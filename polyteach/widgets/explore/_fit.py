@@ -1,0 +1,150 @@
+"""The first explorer: the degree, the bands, the residuals, and points to drag."""
+
+from typing import Any
+
+import numpy as np
+
+from polyteach.core.checks import probability, whole_number
+from polyteach.core.distributions import t_multiplier
+from polyteach.core.errors import PolyteachError
+from polyteach.core.inputs import Data, prepare
+from polyteach.core.solver import solve
+from polyteach.core.terms import terms_for
+from polyteach.data import datasets
+from polyteach.plots import style
+from polyteach.plots.fit import label_x, points_label, positions
+from polyteach.widgets import Drag, Explorer, Live, Slider, Toggle, View, follow
+from polyteach.widgets.view import plain
+
+USUAL_MAX_DEGREE = 8
+MOST_POINTS = 600
+
+
+def fit(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    degree: int = 1,
+    max_degree: int | None = None,
+    level: float = 0.95,
+) -> Explorer:
+    """Move the degree, or drag a point, and watch the curve, its bands and its residuals.
+
+    Takes its data as `pt.fit` does, or else uses `pt.datasets.engel()`. The slider starts at
+    `degree`. Of more than 600 rows a sample is drawn, but every row counts in the fit.
+    The traits are `degree`, `confidence`, `prediction`, and `y`: the drawn points' heights.
+
+    >>> explorer = fit([1, 2, 3, 4, 5], [1, 4, 9, 15, 26], degree=2)
+    >>> explorer.degree, explorer.y
+    (2, array([ 1.,  4.,  9., 15., 26.]))
+    """
+    if x is None and y is None and data is None:
+        x, y, data = "income", "food", datasets.engel()
+    rows = prepare(x, y, data=data, weights=weights)
+    degree, level = whole_number(degree, "degree"), probability(level, "level")
+    fits = _Fits(rows, _highest_degree(rows, degree, max_degree))
+    (predictor,) = rows.predictors
+    across, grid = positions(predictor, fits.x), positions(predictor, fits.grid)
+
+    figure, (top, bottom) = style.figure(2, size=(6.8, 4.5), sharex=True, height_ratios=[2.7, 1])
+    points = top.scatter(across, fits.y, **style.POINTS, label=points_label(len(across), rows.n))
+    (curve,) = top.plot([], [], **style.FIT_LINE, label="Fit")
+    inner = top.fill_between([], [], **style.CONFIDENCE_BAND, label=f"{100 * level:g}% confidence")
+    outer = top.fill_between([], [], **style.PREDICTION_BAND, label=f"{100 * level:g}% prediction")
+    errors = bottom.scatter([], [], **style.POINTS | {"s": 10})
+    bottom.axhline(0, **style.FIT_LINE | {"linewidth": 1.2})
+    top.margins(0.03, 0.2)
+    bottom.set_ylim(-fits.reach, fits.reach)
+    style.label(top, y=rows.response)
+    name = "Residual" if rows.weights is None else "√w × residual"
+    style.label(bottom, y=f"{name} / σ" if fits.in_sigmas else name)
+    label_x(bottom, predictor)
+    figure.align_ylabels()
+    style.legend(figure)
+
+    def update(degree: int, confidence: bool, prediction: bool, y: Live) -> View:
+        fitted, residuals, rss = fits.at(degree, y)
+        spare = rows.n - degree - 1
+        sigma, unexplained = (rss / spare) ** 0.5, rss / fits.at(0, y)[2]
+        follow(curve, grid, fitted)
+        follow(errors, across, residuals / (sigma + fits.tiny) if fits.in_sigmas else residuals)
+        for band, shown, noise in [(inner, confidence, 0.0), (outer, prediction, fits.noise)]:
+            half = t_multiplier(level, spare) * np.sqrt(fits.variance[:, degree] + noise) * sigma
+            follow(band, grid, fitted - half, fitted + half)
+            band.set_visible(shown)
+        leverage = fits.leverage[:, degree].max()
+        return View(
+            {
+                "RSS": rss,
+                "Noise σ": sigma,
+                "R²": f"{1 - unexplained:.4f}",
+                "Adjusted R²": f"{1 - unexplained * (rows.n - 1) / spare:.4f}",
+                "Top leverage": f"{leverage:.3f}",
+            },
+            f"Degree {degree} spends {degree + 1} of {rows.n:,} degrees of freedom. Where a point "
+            f"pulls hardest, the curve follows {plain(round(100 * leverage, 1))}% of its move.",
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt=f"{rows.response} against {predictor.name} with a fitted polynomial, above its residuals",
+        degree=Slider(range(fits.leverage.shape[1]), value=degree),
+        confidence=Toggle("Confidence band", value=True),
+        prediction=Toggle("Prediction band"),
+        y=Drag(points, start=int(fits.leverage[:, :4].sum(axis=1).argmax())),
+    )
+
+
+class _Fits:
+    """The fits of all degrees, from one factorisation, as the drawn points move.
+
+    With orthonormal columns Q, moving y by d moves the coefficients by Q'Wd, and degree k uses
+    the first k + 1 of them. Rows that are not drawn never move, so they enter only through sums.
+    """
+
+    def __init__(self, rows: Data, highest: int) -> None:
+        solution = solve(rows, terms_for(rows, highest))
+        drawn = style.thin(rows.x[:, 0], rows.y, most=MOST_POINTS)
+        self.x, self.y = rows.x[drawn, 0], rows.y[drawn]
+        self.weights = np.ones(len(drawn)) if rows.weights is None else rows.weights[drawn]
+        self.noise = 1.0 if rows.weights is None else float(np.mean(1 / rows.weights))
+        self.grid = np.linspace(*rows.ranges[:, 0], 200)
+        self.q = solution.orthonormal(self.x[:, None])
+        self.q_grid = solution.orthonormal(self.grid[:, None])
+
+        # One column for each degree.
+        self.curves = np.cumsum(self.q_grid * solution.effects, axis=1)
+        self.residuals = self.y[:, None] - np.cumsum(self.q * solution.effects, axis=1)
+        self.variance = np.cumsum(self.q_grid**2, axis=1)
+        self.leverage = np.cumsum(self.q**2, axis=1) * self.weights[:, None]
+        self.rss = solution.nested_rss[1:]
+
+        # On a fixed axis, residuals that shrink tenfold would vanish. Those are shown in sigmas.
+        sigmas = np.sqrt(self.rss / (rows.n - 1 - np.arange(highest + 1)))
+        self.in_sigmas, self.tiny = sigmas[0] > 10 * sigmas[-1], 1e-12 * sigmas[0]
+        sizes = np.abs(self.residuals) * np.sqrt(self.weights)[:, None]
+        self.reach = 1.15 * (sizes / (sigmas + self.tiny) if self.in_sigmas else sizes).max() or 1
+
+    def at(self, degree: int, y: Live) -> tuple[Live, Live, Live]:
+        """The curve, the weighted residuals and the residual sum of squares."""
+        move, before = y - self.y, self.residuals[:, degree]
+        change = (self.q.T @ (self.weights * move)) * (np.arange(len(self.rss)) <= degree)
+        rss = self.rss[degree] + (self.weights * move) @ (2 * before + move) - change @ change
+        residuals = np.sqrt(self.weights) * (before + move - self.q @ change)
+        return self.curves[:, degree] + self.q_grid @ change, residuals, abs(rss)
+
+
+def _highest_degree(rows: Data, degree: int, max_degree: int | None) -> int:
+    distinct = len(np.unique(rows.single("This explorer")))
+    if max_degree is None:
+        max_degree = max(degree, min(USUAL_MAX_DEGREE, distinct - 1, rows.n - 2))
+    max_degree = whole_number(max_degree, "max_degree", least=degree)
+    if max_degree > rows.n - 2:
+        raise PolyteachError(
+            f"The bands need a row to spare, so with {rows.n} rows the highest degree that can be "
+            f"explored is {rows.n - 2}."
+        )
+    return max_degree
