@@ -15,5 +15,8 @@ from .reports.report import report as report
 from .widgets import explore as explore
 from .widgets.explorer import Explorer as Explorer
 from .widgets.question import ask as ask
-from .analysis.smoothers import lowess as lowess
+from .analysis.local import lowess as lowess
 from .analysis.smoothers import spline as spline
+from .analysis.coverage import coverage as coverage
+from .analysis.learning import learning_curve as learning_curve
+from .analysis.study import selection_study as selection_study

@@ -9,6 +9,7 @@ from numbers import Integral, Real
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
@@ -42,6 +43,20 @@ class Setting:
     def noise(self) -> np.ndarray:
         """The noise's standard deviation in each row of the data."""
         return self.sigma(self.data.x)
+
+    @property
+    def weighted(self) -> Data:
+        """The data with their true weights, 1/σ²."""
+        positive(self.noise.min().item(), "For a weighted fit, every value of sigma")
+        return replace(self.data, weights=self.noise**-2)
+
+    @property
+    def index(self) -> pd.Index:
+        """The rows of `at`, in the user's own units."""
+        columns = [p.decode(x) for p, x in zip(self.data.predictors, self.at.T, strict=True)]
+        if len(columns) == 1:
+            return pd.Index(columns[0], name=self.data.names[0])
+        return pd.MultiIndex.from_arrays(columns, names=self.data.names)
 
     def on(self, x: np.ndarray) -> Setting:
         """The same world, observed at other encoded rows."""
@@ -144,9 +159,11 @@ def _read_noise(sigma: Any, design: Data) -> Curve:
 
     def checked(x: np.ndarray) -> np.ndarray:
         values = curve(x)
-        positive(values.min().item(), "Every value of sigma")
+        if values.min() < 0:
+            raise PolyteachError(f"sigma is a standard deviation, but falls to {values.min():g}.")
         return values
 
+    positive(checked(design.x).max().item(), "The largest value of sigma")
     return checked
 
 
