@@ -7,12 +7,15 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
+import scipy
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data
 
 MOST_USED = 0.75  # GCV is erratic near interpolation, so it may use this share of the spare rows
 STEPS_A_DECADE = 8
+ROUNDING = 2e-15  # effects below this share of y are its rounding, which GCV must not chase
+WIDEST = 1e144  # singular values whose squares leave room for a search
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +23,7 @@ class Shrinkage:
     """A penalised fit for every penalty λ at once (Demmler and Reinsch's form).
 
     Least squares would give shape j the coefficient `effects[j]`. The penalty keeps the share
-    1 / (1 + λ·`stiffness[j]`) of it, and all of the `free` shapes, which cost nothing.
+    1 / (1 + λ·`stiffness[j]`) of it. The first `free` shapes cost nothing, and are kept whole.
     """
 
     effects: np.ndarray
@@ -28,15 +31,41 @@ class Shrinkage:
     free: int
     least_rss: float  # with no penalty
     n: int
+    to_coef: np.ndarray  # column j is shape j as a combination of the design's columns
+    rotation: np.ndarray  # and as one of the orthonormal columns Q
+
+    @classmethod
+    def of(cls, r: np.ndarray, free: int, data: Data) -> Shrinkage:
+        """Ridge regression, λ Σ βⱼ² over all but the first `free` columns, from R of √W·[X y]."""
+        head, tail = slice(free), slice(free, -1)
+        u, sizes, v = _svd(r[tail, tail])
+        if not np.all((sizes > 1 / WIDEST) & (sizes < WIDEST)):
+            raise PolyteachError(
+                "In these units the penalty is too large or too small for float64. Rescale x, "
+                "or use a scaled basis."
+            )
+        rotation = np.eye(len(r) - 1)
+        to_coef = rotation.copy()
+        rotation[free:, free:], to_coef[free:, free:] = u, v.T / sizes
+        to_coef[head, free:] = -r[head, tail] @ to_coef[free:, free:]
+        to_coef[head] = np.linalg.solve(r[head, head], to_coef[head])
+
+        effects = r[:-1, -1] @ rotation
+        squares = data.y @ data.y if data.weights is None else data.weights @ data.y**2
+        effects[free:] *= np.abs(effects[free:]) > ROUNDING * np.sqrt(squares)
+        stiffness = np.append(np.zeros(free), sizes**-2)
+        return cls(effects, stiffness, free, float(r[-1, -1] ** 2), data.n, to_coef, rotation)
 
     def kept(self, penalty: Any) -> np.ndarray:
         """The share of each shape that stays; a row for each penalty."""
-        with np.errstate(over="ignore"):
-            return 1 / (1 + np.multiply.outer(penalty, self.stiffness))
+        with np.errstate(over="ignore", invalid="ignore"):
+            shares = 1 / (1 + np.multiply.outer(penalty, self.stiffness))
+        shares[..., : self.free] = 1
+        return shares
 
     def edf(self, penalty: Any) -> Any:
         """Effective degrees of freedom: the trace of the matrix that turns y into ŷ."""
-        return self.free + self.kept(penalty).sum(axis=-1)
+        return self.kept(penalty).sum(axis=-1)
 
     def rss(self, penalty: Any) -> Any:
         return self.least_rss + (1 - self.kept(penalty)) ** 2 @ self.effects**2
@@ -46,9 +75,8 @@ class Shrinkage:
 
     def span(self, margin: float = 1e3) -> tuple[float, float]:
         """The penalties between which the fit changes by more than about 1 / `margin`."""
-        if not len(self.stiffness):
-            return 1 / margin, margin
-        return 1 / (margin * self.stiffness.max()), margin / self.stiffness.min()
+        stiffness = self.stiffness[self.free :] if self.stiffness.any() else np.ones(1)
+        return 1 / (margin * stiffness.max()), margin / stiffness.min()
 
     def choose(self, penalty: Any = None, edf: Any = None) -> float:
         """The penalty given, or the one with this `edf`, or else the one with the least GCV."""
@@ -65,14 +93,15 @@ class Shrinkage:
         most = self.free + MOST_USED * (self.n - self.free)
         powers = np.linspace(high, low, int(STEPS_A_DECADE * (high - low)))  # ties go to smooth
         for _ in range(3):  # GCV can have several minima: search everywhere, then look closer
-            scores = np.where(self.edf(10**powers) <= most, self.gcv(10**powers), np.inf)
+            used = self.edf(10**powers)
+            scores = np.where(used <= most, gcv(self.rss(10**powers), used, self.n), np.inf)
             i = int(scores.argmin())
             best = powers[i]
             powers = np.linspace(powers[max(i - 1, 0)], powers[min(i + 1, len(powers) - 1)], 41)
         return float(10**best)
 
     def _with_edf(self, edf: Any) -> float:
-        most = self.free + len(self.stiffness)
+        most = len(self.stiffness)
         if not isinstance(edf, Real) or not self.free <= float(edf) <= most:
             raise PolyteachError(f"edf must be between {self.free} and {most} here, not {edf!r}.")
         if edf in (self.free, most):
@@ -94,7 +123,13 @@ def gcv(rss: Any, edf: Any, n: int) -> Any:
     return np.where(spare > 1e-9, n * rss / np.maximum(spare, 1e-9) ** 2, np.inf)
 
 
-def without_rounding(effects: np.ndarray, data: Data) -> np.ndarray:
-    """Zero the effects that are only y's rounding, so that GCV doesn't chase them."""
-    squares = data.y @ data.y if data.weights is None else data.weights @ data.y**2
-    return np.where(np.abs(effects) > 2e-15 * np.sqrt(squares), effects, 0.0)
+def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """U, s and V'. Raw powers spread s over many orders, and then only Jacobi's method keeps
+    the digits of the small ones."""
+    if not np.isfinite(matrix).all():
+        return matrix, np.full(len(matrix), np.inf), matrix
+    u, sizes, v = np.linalg.svd(matrix)
+    if len(sizes) and sizes[-1] < 1e-6 * sizes[0]:
+        sizes, u, v, work, *_ = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobr=0)
+        return u, sizes * (work[0] / work[1]), v.T
+    return u, sizes, v

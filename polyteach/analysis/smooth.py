@@ -11,8 +11,11 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.shrinkage import gcv
+from polyteach.core.checks import whole_number
 from polyteach.core.inputs import Data
 from polyteach.core.result import Result, format_number
+
+MOST_ENTRIES = 25_000_000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +26,7 @@ class Smooth(Result):
     name: str
     setting: str  # how its flexibility was set, in words
     evaluate: Callable[[np.ndarray], np.ndarray]  # at rows like those of `data.x`
+    kernel: Callable[[np.ndarray, np.ndarray], np.ndarray]  # `influence`, at encoded rows
     rss: float  # weighted
     edf: float
 
@@ -31,6 +35,13 @@ class Smooth(Result):
     def predict(self, new_x: Any) -> np.ndarray:
         """The curve at new values, given the way that x was."""
         return self.evaluate(self.data.encode(new_x))
+
+    def influence(self, new_x: Any, rows: Any = slice(None)) -> np.ndarray:
+        """How far the curve moves at each new value (down) when the y of each of `rows` (across,
+        by position) rises by 1 and the flexibility stays. At the data's x, the smoother matrix."""
+        at, positions = self.data.encode(new_x), np.atleast_1d(np.arange(self.data.n)[rows])
+        whole_number(len(at) * len(positions), "New values × rows", most=MOST_ENTRIES)
+        return self.kernel(at, positions)
 
     @cached_property
     def fitted(self) -> np.ndarray:
@@ -75,3 +86,15 @@ class Smooth(Result):
 def penalty_words(penalty: float, by_gcv: bool) -> str:
     """The `setting` of a penalised fit."""
     return f"with penalty {penalty:.3g}{' chosen by GCV' * by_gcv}"
+
+
+def shrunk_kernel(
+    data: Data, shapes: Callable[[np.ndarray], np.ndarray], kept: Any
+) -> Callable[[np.ndarray, np.ndarray], np.ndarray]:
+    """The `kernel` of a fit that keeps these shares of shapes that are orthonormal on the data."""
+
+    def kernel(x: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        weights = 1.0 if data.weights is None else data.weights[rows]
+        return (shapes(x) * kept) @ shapes(data.x[rows]).T * weights
+
+    return kernel

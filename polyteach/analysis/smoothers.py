@@ -1,17 +1,16 @@
-"""Curves that listen to nearby rows only: the smoothing spline and LOWESS."""
+"""The smoothing spline: the curve that best trades closeness to the data against bending."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from numbers import Real
+from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
 
-from polyteach.analysis.shrinkage import Shrinkage, without_rounding
-from polyteach.analysis.smooth import Smooth, penalty_words
-from polyteach.core.errors import PolyteachError
+from polyteach.analysis.shrinkage import Shrinkage
+from polyteach.analysis.smooth import Smooth, penalty_words, shrunk_kernel
 from polyteach.core.inputs import Data, prepare
 
 MOST_KNOTS = 200
@@ -53,26 +52,29 @@ def spline(
     r = _triangle(prepared, order, knots, shapes.c, level)
 
     # The first two shapes are a free line. The rest cost Σ coefficient², so this is ridge.
-    u, sizes, v = np.linalg.svd(r[2:-1, 2:-1])
-    seen = sizes > 1e-14 * sizes.max(initial=0)
-    effects = without_rounding(u.T @ r[2:-1, -1], prepared)
-    least_rss = float(r[-1, -1] ** 2 + np.sum(effects[~seen] ** 2))
-    effects, sizes, v = effects[seen], sizes[seen], v[seen]
-    path = Shrinkage(effects, 1 / (sizes**2 * width**3), 2, least_rss, prepared.n)
+    units = np.append([1, 1], np.full(len(knots) - 2, width**1.5))  # ∫ f″² is over x, not 0…1
+    path = Shrinkage.of(r * np.append(units, 1), 2, prepared)
     chosen = path.choose(penalty, edf)
-    bends = (path.kept(chosen) * effects / sizes) @ v
-    line = np.linalg.solve(r[:2, :2], r[:2, -1] - r[:2, 2:-1] @ bends)
-    curve = scipy.interpolate.PPoly(shapes.c @ np.append(line, bends), shapes.x)
+    kept, to_coef = path.kept(chosen), units[:, None] * path.to_coef
 
-    def evaluate(rows: np.ndarray) -> np.ndarray:
-        z = (rows[:, 0] - low) / width
+    def curves(coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        """A column for each column of `coef`."""
+        curve, z = scipy.interpolate.PPoly(shapes.c @ coef, shapes.x), (rows - low) / width
         first, last = curve([0, 1], nu=1)
-        beyond = first * np.minimum(z, 0) + last * np.maximum(z - 1, 0)
-        return level + curve(z.clip(0, 1)) + beyond
+        return curve(z[:, 0].clip(0, 1)) + first * np.minimum(z, 0) + last * np.maximum(z - 1, 0)
 
-    setting = penalty_words(chosen, penalty is None and edf is None)
-    rss, used = float(path.rss(chosen)), float(path.edf(chosen))
-    return Spline(prepared, "Smoothing spline", setting, evaluate, rss, used, chosen, knots)
+    coef = to_coef @ (kept * path.effects)
+    return Spline(
+        prepared,
+        "Smoothing spline",
+        penalty_words(chosen, penalty is None and edf is None),
+        lambda rows: level + curves(coef[:, None], rows)[:, 0],
+        shrunk_kernel(prepared, partial(curves, to_coef), kept),
+        float(path.rss(chosen)),
+        float(kept.sum()),
+        chosen,
+        knots,
+    )
 
 
 def spread_knots(ordered: np.ndarray) -> np.ndarray:
@@ -109,60 +111,8 @@ def _triangle(
     stacked = []
     for i, rows in enumerate(map(slice, starts, starts[1:])):
         z, one = (x[rows] - knots[i]) / (knots[-1] - knots[0]), root[rows]
-        block = np.array([one * z * z * z, one * z * z, one * z, one, one * y[rows]]).T
+        block: Any = np.array([one * z * z * z, one * z * z, one * z, one, one * y[rows]]).T
         if len(block) > 5:
             block = np.linalg.qr(block, mode="r")
         stacked.append(np.column_stack([block[:, :4] @ pieces[:, i], block[:, 4]]))
-    return np.linalg.qr(np.vstack([*stacked, np.zeros(len(knots) + 1)]), mode="r")
-
-
-def lowess(x: Any, y: Any = None, span: float = 0.5, *, data: Any = None) -> Smooth:
-    """statsmodels' LOWESS: at each x, a line fitted to the nearest `span` of the rows.
-
-    A row at distance d has weight (1 − (d/h)³)³, where h is the distance to the farthest of
-    them. The lines' heights at the distinct values of x (200 at most) are joined up. There are
-    no robustness steps, so ŷ is linear in y and has a definite number of degrees of freedom.
-
-    >>> lowess(range(10), [2 * x + 1 for x in range(10)]).predict([4.5]).round(9)
-    array([10.])
-    """
-    from statsmodels.nonparametric.smoothers_lowess import lowess as local_lines
-
-    prepared = prepare(x, y, data=data)
-    if prepared.weights is not None:
-        raise PolyteachError("LOWESS takes no weights. Leave them out, or use a spline.")
-    if not isinstance(span, Real) or not 0 < span <= 1:
-        raise PolyteachError(f"span is a share of the rows, above 0 and at most 1, not {span!r}.")
-    order = np.argsort(prepared.single("LOWESS"))
-    low, high = prepared.ranges[:, 0]
-    z = (prepared.x[order, 0] - low) / (high - low)  # statsmodels has absolute tolerances
-    anchors = spread_knots(z)
-    own = [_own_weight(z, anchor, int(span * len(z) + 1e-10)) for anchor in anchors]
-    heights = local_lines(prepared.y[order], z, span, it=0, xvals=anchors, is_sorted=True)
-
-    def evaluate(rows: np.ndarray) -> np.ndarray:
-        if ((rows < low) | (rows > high)).any():
-            raise PolyteachError("LOWESS has no curve beyond the data. A spline goes on straight.")
-        return np.interp((rows[:, 0] - low) / (high - low), anchors, heights)
-
-    rss = float(np.sum((prepared.y[order] - np.interp(z, anchors, heights)) ** 2))
-    edf = float(np.interp(z, anchors, own).sum())
-    return Smooth(prepared, "LOWESS", f"with span {span:.3g}", evaluate, rss, edf)
-
-
-def _own_weight(z: np.ndarray, anchor: float, count: int) -> float:
-    """How far LOWESS moves at `anchor` when a row there moves by 1."""
-    first = np.searchsorted(z[: len(z) - count] + z[count:], 2 * anchor)
-    offsets = z[first : first + count] - anchor
-    radius = np.abs(offsets).max(initial=0)
-    offsets = offsets[np.abs(offsets) < radius * (1 - 1e-4)] / (radius or 1)
-    if len(offsets) < 2:
-        raise PolyteachError(
-            f"This span gives each local line {count} of the {len(z):,} rows, and at some values "
-            "of x that is too few to place one. Raise the span, or use a spline."
-        )
-    near = 1 - np.abs(offsets * offsets * offsets)
-    weights = near * near * near
-    total = weights.sum()
-    centre = weights @ offsets / total
-    return float(1 / total + centre**2 / max(weights @ (offsets - centre) ** 2, 1e-300))
+    return np.asarray(np.linalg.qr(np.vstack([*stacked, np.zeros(len(knots) + 1)]), mode="r"))

@@ -1,0 +1,227 @@
+"""What each degree says beyond the data, and how that would have turned out."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyteach.analysis.candidates import Candidates, candidates
+from polyteach.core.checks import one_of, probability
+from polyteach.core.distributions import t_multiplier
+from polyteach.core.errors import PolyteachError
+from polyteach.core.inputs import Data, prepare
+from polyteach.core.result import Result, format_number
+from polyteach.core.variables import Predictor
+
+DEFAULT_MAX_DEGREE = 5
+HELD_SHARE = 0.2  # of the range of x, where no cutoff or horizon is given
+
+
+@dataclass(frozen=True, eq=False)
+class Forecasts:
+    """A row a degree, from 0 up, and a column a value of x."""
+
+    fit: np.ndarray
+    leverage: np.ndarray  # x₀'(X'WX)⁻¹x₀, relative to a row of average variance
+    margin: np.ndarray  # half the prediction interval
+
+
+def forecasts(fits: Candidates, x: np.ndarray, level: float, weights: Any = None) -> Forecasts:
+    """Every degree's prediction at the rows of `x`, for new rows with these `weights`."""
+    data, spare = fits.data, fits.data.n - fits.sizes
+    average = 1.0 if data.weights is None else np.mean(1 / data.weights)
+    with np.errstate(over="ignore", invalid="ignore"):
+        q = fits.solution.orthonormal(x).T
+        variance = np.cumsum(q**2, axis=0)
+    if not np.isfinite(variance).all():
+        raise PolyteachError("That is so far from the data that the forecast overflows float64.")
+    scale = np.array([t_multiplier(level, df) for df in spare]) * np.sqrt(fits.rss / spare)
+    margin = scale[:, None] * np.sqrt(variance + (average if weights is None else 1 / weights))
+    fit = np.cumsum(q * fits.solution.effects[:, None], axis=0)
+    return Forecasts(fit, variance / average, margin)
+
+
+def forecast_fan(
+    x: Any,
+    y: Any = None,
+    to: Any = None,
+    *,
+    max_degree: int | None = None,
+    level: float = 0.95,
+    data: Any = None,
+    weights: Any = None,
+) -> Fan:
+    """The forecast of every degree from 1 to `max_degree` at x = `to`, with its leverage.
+
+    Leverage is h = x₀'(X'X)⁻¹x₀, and the prediction interval is ŷ ± t·σ̂·√(1 + h). At the rows
+    fitted h is at most 1. Beyond them it grows like the distance to the power 2·degree.
+    By default `to` lies a fifth of the range beyond the last x.
+
+    >>> fan = forecast_fan(range(6), [0, 1, 4, 9, 16, 25], to=10, max_degree=2)
+    >>> fan.table.forecast.round(1).tolist()
+    [46.7, 100.0]
+    """
+    prepared = prepare(x, y, data=data, weights=weights)
+    values = prepared.single("A forecast fan")
+    place = values.max() + HELD_SHARE * np.ptp(values) if to is None else one_x(prepared, to, "to")
+    fan = Fan(degrees_from_one(prepared, max_degree), float(place), probability(level, "level"))
+    fan.at([fan.to])  # an overflow is refused now, not on display
+    return fan
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Fan(Result):
+    """Forecasts that agree on the data and part beyond them."""
+
+    candidates: Candidates
+    to: float
+    level: float
+
+    plotter = "extrapolation:plot_fan"
+
+    def at(self, x: Any) -> Forecasts:
+        """The forecasts at values of x that are already numbers."""
+        return forecasts(self.candidates, np.reshape(x, (-1, 1)), self.level)
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """By degree: R², the forecast with its prediction interval, and the leverage at `to`."""
+        fits, there = self.candidates, self.at([self.to])
+        fit, margin = there.fit[:, 0], there.margin[:, 0]
+        r2 = 1 - fits.rss / (fits.rss[0] or 1)
+        columns = {"r2": r2, "forecast": fit, "lower": fit - margin, "upper": fit + margin}
+        return pd.DataFrame({**columns, "leverage": there.leverage[:, 0]}, fits.index).iloc[1:]
+
+    @property
+    def summary(self) -> str:
+        table, fits = self.table, self.candidates
+        low, high = map(format_number, (table.forecast.min(), table.forecast.max()))
+        first, last = map(format_number, table.leverage.iloc[[0, -1]])
+        opening = f"At {naming(fits.data.predictors[0], self.to)},"
+        if fits.top == 1:
+            return f"{opening} a line forecasts {low}, with leverage {first}.{limit_note(fits)}"
+        return (
+            f"{opening} degrees 1 to {fits.top} forecast from {low} to {high}, and leverage rises "
+            f"from {first} to {last}. Each interval assumes that its own degree stays true all "
+            f"the way there.{limit_note(fits)}"
+        )
+
+
+def backtest(
+    x: Any,
+    y: Any = None,
+    cutoff: Any = None,
+    *,
+    max_degree: int | None = None,
+    end: str = "high",
+    level: float = 0.95,
+    data: Any = None,
+    weights: Any = None,
+) -> Backtest:
+    """Fit each degree to the rows with x ≤ `cutoff`, and score its forecast of the rest.
+
+    With `end="low"` the rows with x < `cutoff` are held out instead. By default the cutoff
+    leaves out a fifth of the range. Errors are root mean squares, √(Σ wᵢ (yᵢ − ŷᵢ)² / m).
+
+    >>> test = backtest(range(10), [x**2 for x in range(10)], cutoff=6)
+    >>> test.degree, test.held.n
+    (2, 3)
+    """
+    prepared = prepare(x, y, data=data, weights=weights)
+    values, late = prepared.single("A back-test"), one_of(end, "end", ("high", "low")) == "high"
+    if cutoff is None:
+        place = values.min() + np.ptp(values) * (1 - HELD_SHARE if late else HELD_SHARE)
+    else:
+        place = one_x(prepared, cutoff, "cutoff")
+    held = values > place if late else values < place
+    if not held.any() or np.sum(~held) < 3 or not np.ptp(values[~held]):
+        raise PolyteachError(
+            f"A cutoff at {naming(prepared.predictors[0], place)} leaves {np.sum(~held):,} rows to "
+            f"fit and {held.sum():,} to test. It takes 3 to fit, with more than one value of x, "
+            "and 1 to test. Move the cutoff or add rows."
+        )
+    fits = degrees_from_one(prepared.take(~held), max_degree)
+    return Backtest(fits, prepared.take(held), float(place), probability(level, "level"))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Backtest(Result):
+    """How each degree would have done on the `held` rows at one end."""
+
+    candidates: Candidates
+    held: Data
+    cutoff: float
+    level: float
+
+    plotter = "extrapolation:plot_backtest"
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """By degree: the error on the rows fitted and on those held out, and the share of the
+        latter that fell inside their prediction intervals."""
+        fits, held = self.candidates, self.held
+        squares, inside = np.zeros((2, fits.top + 1))
+        rounding = 1e-12 * np.abs(held.y).max()
+        for rows in fits.solution.blocks(held.n):
+            weights = 1.0 if held.weights is None else held.weights[rows]
+            there = forecasts(fits, held.x[rows], self.level, weights)
+            misses = np.abs(held.y[rows] - there.fit)
+            misses[misses <= rounding] = 0
+            squares += (weights * misses**2).sum(axis=1)
+            inside += (misses <= there.margin).sum(axis=1)
+        columns = np.sqrt(fits.rss / fits.data.n), np.sqrt(squares / held.n), inside / held.n
+        names = ["training_error", "forecast_error", "covered"]
+        return pd.DataFrame(np.transpose(columns), fits.index, names).iloc[1:]
+
+    @property
+    def degree(self) -> int:
+        """The degree that forecast best."""
+        return int(self.table.forecast_error.idxmin())
+
+    @property
+    def summary(self) -> str:
+        fits, best, count = self.candidates, self.table.loc[self.degree], self.held.n
+        return (
+            f"Cut at {naming(fits.data.predictors[0], self.cutoff)}, with {fits.data.n:,} rows "
+            f"fitted and {count:,} held out, degree {self.degree} forecast best. It missed by "
+            f"{format_number(best.forecast_error)} (root mean square), against "
+            f"{format_number(best.training_error)} on the rows fitted, and its "
+            f"{100 * self.level:g}% prediction intervals held {round(best.covered * count):,} of "
+            f"the {count:,}.{limit_note(fits)}"
+        )
+
+
+def degrees_from_one(data: Data, max_degree: Any) -> Candidates:
+    fits = candidates(data, max_degree, DEFAULT_MAX_DEGREE)
+    if fits.top < 1:
+        raise PolyteachError("max_degree must be 1 or more: a constant has no trend to continue.")
+    return fits
+
+
+def limit_note(fits: Candidates) -> str:
+    return fits.limit_note(0) if fits.top < fits.wanted else ""
+
+
+def one_x(data: Data, value: Any, name: str) -> float:
+    """One value of the only predictor, as a number."""
+    encoded = data.encode(value)
+    if encoded.size != 1:
+        raise PolyteachError(f"{name} must be one value of {data.names[0]}, not {encoded.size}.")
+    return encoded.item()
+
+
+def naming(predictor: Predictor, number: float) -> str:
+    """A place in words, such as "year = 2020" or "date = 2001-06-30"."""
+    return f"{predictor.name} = {written(predictor, number)}"
+
+
+def written(predictor: Predictor, number: float) -> str:
+    """A fitted number as the user would write it."""
+    if predictor.origin is None:
+        return str(predictor.offset + round(number)) if predictor.offset else f"{number:.10g}"
+    moment = pd.Timestamp(predictor.decode(number)[()])
+    return str(moment.date() if predictor.unit == "days" else moment.round("s"))
