@@ -3,7 +3,8 @@
 import re
 from collections import Counter
 
-from polyteach.data.cells import Cell, Row, as_text, is_value, kind
+from polyteach.data.cells import Cell, Kind, Row, as_text, is_value, kind
+from polyteach.data.numbers import spelling
 
 _UNIT = (
     r"(?:[pnµμumcdhkMG]?(?:m|g|s|[lL]|N|Pa|J|Wh?|V|A|K|Hz|Ω|[Oo]hms?|mol|M|bar|eV|S|F|T|B|rad)"
@@ -37,7 +38,7 @@ def find_header(rows: list[Row], valued: set[int], length: int | None) -> tuple[
     """
     if not valued:
         return 0, 1
-    kinds = [[kind(row.cells[i]) for i in sorted(valued) if i < len(row.cells)] for row in rows]
+    kinds = _kinds(rows, sorted(valued))
     counts = [(k.count("text"), k.count("number") + k.count("date")) for k in kinds]
     full = (
         at
@@ -73,6 +74,25 @@ def find_header(rows: list[Row], valued: set[int], length: int | None) -> tuple[
         if (faulty or is_units(rows[at].cells, valued)) and not setting:
             at -= 1
     return at, at + 1
+
+
+def _kinds(rows: list[Row], columns: list[int]) -> list[list[Kind]]:
+    """What the cells hold. "2theta" or "24h" is a name, where the column has no such unit."""
+
+    def unit(cell: Cell) -> str:
+        spelled = spelling(as_text(cell))
+        return spelled.unit if spelled and spelled.unit.isalpha() else ""
+
+    lower = rows[len(rows) // 2 :]
+    usual = {i: {"", *(unit(r.cells[i]) for r in lower if i < len(r.cells))} for i in columns}
+    return [
+        [
+            kind(cells[i]) if unit(cells[i]) in usual[i] else "text"
+            for i in columns
+            if i < len(cells)
+        ]
+        for _, cells in rows
+    ]
 
 
 def is_units(cells: list[Cell], valued: set[int]) -> bool:

@@ -41,10 +41,12 @@ def find_separator(lines: list[str], decimal: str | None) -> str:
     # These three are rare inside a cell, so it is enough that they cut most rows around a value.
     for separator in ";|\t":
         rows = _cut(data, separator)
+        if _header_lengths(lines, ",") and not _header_lengths(lines, separator):
+            continue
         if 2 * sum(len(row) > 1 and any(map(is_value, row)) for row in rows) >= max(len(rows), 1):
             return " " if separator == "\t" and _padded_with_tabs(lines[-100:]) else separator
     # Commas and spaces also occur inside numbers and dates.
-    scores = {separator: _score(lines, data, separator) for separator in ", ;\t"}
+    scores = {separator: _score(lines, data, separator) for separator in ", ;\t|"}
     best = max(scores, key=scores.__getitem__)
     if best == "," and decimal != "." and _may_be_one_column(lines):
         if decimal == ",":
@@ -70,20 +72,21 @@ def _score(lines: list[str], data: list[str], separator: str) -> float:
     if not shares:
         return 0
     length, share = shares.most_common(1)[0]
-    headed = any(
-        len(r) == length and not any(map(is_value, r)) for r in _cut(lines[:30], separator)
-    )
+    headed = length in _header_lengths(lines, separator)
     if separator == " " and share < 10 * len(data):  # words in a single column
         return 0
     return share * (1.5 if headed else 1) * (0.6 if separator == " " else 1)
 
 
+def _header_lengths(lines: list[str], separator: str) -> set[int]:
+    rows = _cut(lines[:30], separator)
+    return {len(row) for row in rows if len(row) > 1 and not any(map(is_value, row))}
+
+
 def _padded_with_tabs(lines: list[str]) -> bool:
     """Whether tabs line the columns up by eye, so that two in a row are not an empty cell."""
     tabbed = [line for line in lines if "\t" in line.strip()]
-    by_tab, by_space = (
-        {len(row) for row in _cut([line.rstrip() for line in tabbed], s)} for s in "\t "
-    )
+    by_tab, by_space = ({len(row) for row in _cut(tabbed, separator)} for separator in "\t ")
     return len(by_tab) > 1 and len(by_space) == 1
 
 

@@ -61,8 +61,10 @@ def decode(content: bytes, encoding: str | None) -> str:
         preemptive_behaviour=False,
     ).best()
     if match is None or "\0" in (text := str(match)):
+        row = text.count("\n", 0, text.index("\0")) + 1 if match else 0
         raise PolyteachError(
-            f"It is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}. "
+            f"It is neither a workbook nor text in {encoding or 'UTF-8, UTF-16 or Windows-1252'}"
+            f"{f' (row {row} holds a NUL byte)' if row else ''}. "
             "Save it as CSV or .xlsx, or set the option encoding, to cp1251 or utf-16-le, say."
         )
     if "\r" in text:

@@ -76,6 +76,9 @@ def test_attrs_stay_small(read):
         ("1,NA\n2,3\n4,5\n5,6\n", ["column 1", "column 2"]),
         ("y,y\n" + BODY, ["y (column 1)", "y (column 2)"]),
         (",y\n" + BODY, ["column 1", "y"]),
+        ("2theta,1st\n" + BODY, ["2theta", "1st"]),
+        ("x,y,note\n1,2,a;3\n2,3,b;4\n", ["x", "y", "note"]),
+        ("Trial, second, run\n1,5;2,5\n2,5;3,5\n", ["column 1", "column 2"]),
         ("t,V\n" + BODY, ["t", "V"]),
         ("nm,10,20\n400,1,2\n500,3,4\n", ["nm", "10", "20"]),
         ("Spectra\n\nnm,10,20\n400,1,2\n500,3,4\n", ["nm", "10", "20"]),
@@ -136,6 +139,11 @@ def test_excel_subtotals(read):
 def test_an_unlabelled_total_is_kept_with_a_warning(read):
     with pytest.warns(PolyteachWarning, match="row 6 is the sum"):
         assert len(read("x,y\n" + BODY + "4,1\n10,4.25\n")) == 5
+
+
+def test_two_tabs_are_an_empty_cell(read):
+    table = read("x\ta\tb\n" + "1\t\t5\n2\t3\t\n" * 100)
+    assert (table.a.sum(), table.b.sum()) == (300, 500)
 
 
 def test_short_rows_end_in_missing_values(read):

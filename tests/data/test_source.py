@@ -38,6 +38,7 @@ def test_the_encoding_option(read, name, encoding):
     ("content", "options", "message"),
     [
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR", {}, "neither a workbook nor text"),
+        (b"x,y\n1,2\0\n", {}, "row 2 holds a NUL byte"),
         (b"x,y\n1,2\n", {"encoding": "klingon"}, "option encoding"),
         (b"x,y\n1,2\n", {"decimal": ";"}, "option decimal"),
         (b"x,y\n1,2\n", {"separator": ",,"}, "option separator"),
