@@ -28,3 +28,5 @@ from .analysis.penalties import ridge as ridge
 from .analysis.reach import compare_smoothers as compare_smoothers
 from .analysis.reach import reach as reach
 from .analysis.runge import runge as runge
+from .analysis.surfaces import surface as surface
+from .analysis.term_counts import term_counts as term_counts

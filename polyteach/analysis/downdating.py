@@ -1,0 +1,95 @@
+"""Dropping raw powers from a solved model, without going back to the rows.
+
+The raw coefficients are b = Tc, where c are the coefficients in the solver's basis, and c has
+covariance σ²UU'. Dropping term j imposes T[j]·c = 0. For a predictor such as the year, the rows
+of T are parallel to more digits than float64 has. So the constraint is taken out of T in long
+decimals, by Gaussian elimination, and only out of the well-conditioned U in float64.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from polyteach.core.conversion import to_raw
+from polyteach.core.decimals import enough_digits, sparse_product, to_decimals
+from polyteach.core.fitting import Fit
+from polyteach.core.solution import Solution
+
+
+@dataclass(frozen=True, eq=False)
+class Reduced:
+    """The least-squares fit of some of a solution's terms."""
+
+    solution: Solution
+    kept: np.ndarray  # the positions of the terms that are left
+    free: np.ndarray  # the positions of the elements of c that determine the others
+    exact: np.ndarray  # decimals: T on those elements, then T times the solution's c
+    rounded: np.ndarray  # the same in float64
+    root: np.ndarray  # U
+    shift: np.ndarray  # how far c has moved. Kept apart, so that a large y costs no digits
+    rss: float
+
+    @classmethod
+    def of(cls, fit: Fit) -> Reduced:
+        """The whole model, ready to lose terms."""
+        solution = fit.solution.best
+        raw, coef = to_raw(solution.basis), solution.coef
+        with enough_digits(solution.basis.products):
+            estimates = sparse_product(raw, to_decimals(coef.high) + to_decimals(coef.low))
+        exact, every = np.column_stack([raw, estimates]), np.arange(len(raw))
+        rounded, unmoved = exact.astype(float), np.zeros(len(raw))
+        return cls(solution, every, every, exact, rounded, solution.r_inverse, unmoved, fit.rss)
+
+    @cached_property
+    def coef(self) -> np.ndarray:
+        """The raw coefficients."""
+        return self.rounded[:, -1] + self.rounded[:, :-1] @ self.shift[self.free]
+
+    @cached_property
+    def directions(self) -> np.ndarray:
+        """Each raw coefficient as a combination of independent ones of variance σ²."""
+        return self.rounded[:, :-1] @ self.root[self.free]
+
+    @cached_property
+    def spread(self) -> np.ndarray:
+        """The standard errors if σ were 1."""
+        return np.hypot.reduce(self.directions, axis=1, initial=0.0)
+
+    @cached_property
+    def effects(self) -> np.ndarray:
+        """Dropping a term raises the RSS by the square of its effect."""
+        return self.coef / self.spread
+
+    def without(self, j: int) -> Reduced:
+        """The fit with the j-th of the remaining terms left out."""
+        along, effect = self.directions[j] / self.spread[j], self.effects[j]
+        shift = self.shift - effect * (self.root @ along)
+        # Householder's reflection turns the lost direction into the last column, which goes.
+        mirror = along.copy()
+        mirror[-1] += np.copysign(1.0, along[-1])
+        root = self.root[:, :-1] - np.outer(self.root @ mirror, mirror[:-1] / abs(mirror[-1]))
+
+        pivot = int(np.abs(self.rounded[j, :-1]).argmax())
+        rows, columns = _others(len(self.kept), j), _others(len(self.kept) + 1, pivot)
+        exact, rounded = self.exact[rows][:, columns], self.rounded[rows][:, columns]
+        down, across = self.exact[rows, pivot], self.exact[j, columns]
+        i, k = down.nonzero()[0][:, None], across.nonzero()[0]
+        with enough_digits(self.solution.basis.products):
+            exact[i, k] = changed = exact[i, k] - down[i] * (across[k] / self.exact[j, pivot])
+        rounded[i, k] = changed
+        kept, free = self.kept[rows], self.free[columns[:-1]]
+        return Reduced(self.solution, kept, free, exact, rounded, root, shift, self.rss + effect**2)
+
+    def reweighted(self, products: np.ndarray) -> Reduced:
+        """The whole model on rows counted m times each, given [Q e]' diag(m) [Q e]."""
+        inverse = np.linalg.inv(np.linalg.cholesky(products[:-1, :-1], upper=True))
+        step, root = products[-1, :-1] @ inverse, self.root @ inverse
+        rss = max(float(products[-1, -1] - step @ step), 0.0)
+        return replace(self, root=root, shift=root @ step, rss=rss)
+
+
+def _others(count: int, left_out: int) -> np.ndarray:
+    return np.arange(count) != left_out

@@ -1,0 +1,108 @@
+"""The rotatable 3-D view: a plotly figure whose hover shows observed and predicted values."""
+
+from html import escape
+from typing import Any
+
+import numpy as np
+
+from polyteach.analysis.surfaces import Grid, Surface
+from polyteach.core.errors import PolyteachError
+from polyteach.core.variables import Predictor
+from polyteach.plots import style
+from polyteach.plots.contours import held_note
+from polyteach.plots.fit import points_label
+
+GRID_POINTS = 33
+LINES = "rgba(139, 148, 158, 0.35)"  # Shows on a light page and on a dark one.
+
+
+def plot_rotatable(surface: Surface, ax: None = None, x: Any = None, y: Any = None) -> Any:
+    """The surface over the predictors `x` and `y`, among the data, as a plotly `Figure`."""
+    import plotly.graph_objects as go  # Late: only this view needs it.
+
+    if ax is not None:
+        raise PolyteachError("The 3-D view is a plotly figure, so it can't be drawn on ax.")
+    grid = surface.grid(x, y, GRID_POINTS)
+    figure = scene(surface, grid)
+    figure["layout"] |= {"paper_bgcolor": style.PAPER, "template": "none"}
+    figure["data"][1]["marker"]["color"] = style.DATA
+    return go.Figure(figure)
+
+
+def scene(surface: Surface, grid: Grid, most: int = style.MOST_POINTS) -> dict[str, Any]:
+    """The figure's traces and layout. With further predictors held, each point is drawn at its
+    residual from the surface, while its hover still shows its own values."""
+    data, pair = surface.fit.data, list(grid.pair)
+    predictors = [data.predictors[v] for v in pair]
+    rows = style.thin(*data.x.T[pair], data.y, most=most)
+    names, response = (
+        [_text(p.name if p.origin else p.label) for p in predictors],
+        _text(data.response),
+    )
+    where = "".join(
+        f"{name}: %{{{axis}{'' if p.origin else ':.10~g'}}}<br>"
+        for name, axis, p in zip(names, "xy", predictors, strict=True)
+    )
+    note = _text(held_note(surface, grid.pair))
+    sheet = {
+        "type": "surface",
+        "x": _shown(predictors[0], grid.x),
+        "y": _shown(predictors[1], grid.y),
+        "colorscale": [[0, style.CONFIDENCE], [1, style.FIT]],
+        "opacity": 0.75,
+        "showscale": False,
+        "showlegend": True,
+        "name": f"Fit{note and ' a' + note[1:]}",
+        "contours": {axis: {"highlight": False} for axis in "xyz"},
+        "hovertemplate": f"{where}Predicted {response}: %{{z:.7~g}}<extra></extra>",
+    }
+    points = {
+        "type": "scatter3d",
+        "mode": "markers",
+        "x": _shown(predictors[0], data.x[rows, pair[0]]),
+        "y": _shown(predictors[1], data.x[rows, pair[1]]),
+        "marker": {"size": 2.2 if len(rows) > 200 else 3.5, "color": style.MUTED},
+        "name": points_label(len(rows), data.n) + ", as residuals from it" * bool(note),
+        "hovertemplate": f"{where}Observed {response}: %{{customdata[0]:.10~g}}<br>"
+        f"Predicted {response}: %{{customdata[1]:.7~g}}<br>"
+        "Residual: %{customdata[2]:.4~g}<extra></extra>",
+    }
+    axis = {"gridcolor": LINES, "zeroline": False, "showspikes": False, "tickfont": {"size": 11}}
+    titles = zip(("xaxis", "yaxis", "zaxis"), [*names, response], strict=True)
+    layout = {
+        "height": 480,
+        "margin": dict.fromkeys("lrtb", 0),
+        "paper_bgcolor": "rgba(0, 0, 0, 0)",
+        "font": {"color": style.INK},
+        "hoverlabel": {"bgcolor": style.PAPER, "font": {"color": style.INK}},
+        "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "top"},
+        "scene": {name: axis | {"title": {"text": title}} for name, title in titles}
+        | {
+            "aspectratio": {"x": 1, "y": 1, "z": 0.75},
+            "camera": {"eye": {"x": -0.95, "y": -1.6, "z": 0.6}, "center": {"z": -0.15}},
+        },
+    }
+    sheet_heights, point_heights = heights(surface, grid, rows)
+    return {"data": [sheet | sheet_heights, points | point_heights], "layout": layout}
+
+
+def heights(surface: Surface, grid: Grid, rows: np.ndarray) -> list[dict[str, np.ndarray]]:
+    """The parts of the two traces that depend on the fit."""
+    data, solution, pair = surface.fit.data, surface.fit.solution, list(grid.pair)
+    x, observed = data.x[rows], data.y[rows]
+    predicted, moved = solution.evaluate(x), np.tile(surface.held, (len(rows), 1))
+    moved[:, pair] = x[:, pair]
+    hover = np.column_stack([observed, predicted, observed - predicted])
+    drawn = observed + (solution.evaluate(moved) - predicted)
+    return [{"z": grid.z}, {"z": drawn, "customdata": hover}]
+
+
+def _shown(predictor: Predictor, numbers: np.ndarray) -> Any:
+    if predictor.origin is None:
+        return numbers
+    return np.datetime_as_string(predictor.decode(numbers), "ms").tolist()
+
+
+def _text(text: str) -> str:
+    """Text that plotly reads neither as markup, nor as mathematics, nor as a template."""
+    return escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
