@@ -45,7 +45,7 @@ def find_header(rows: list[Row], valued: set[int], length: int | None) -> tuple[
         for at, (words, values) in enumerate(counts)
         if not words and 2 * values > len(valued) and length in (None, len(rows[at].cells))
     )
-    first = next(full, next(at for at, (_, values) in enumerate(counts) if values))
+    first = next(full, next((at for at, (_, values) in enumerate(counts) if values), 0))
 
     def names_columns(at: int) -> bool:
         cells = rows[at].cells
