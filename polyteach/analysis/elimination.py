@@ -40,6 +40,7 @@ def eliminate(
     p-value is above `alpha`; by "AIC" or "BIC", if n log(1 + t²/df) is below 2 or log n.
     With `hierarchy`, a term stays while a multiple of it does: x stays for x² or xz.
     The constant and the terms in `keep`, given as powers or as labels, always stay.
+    `x` may also be a `Fit`, to start from that.
 
     >>> from polyteach import datasets
     >>> oil = datasets.oil()
@@ -51,7 +52,12 @@ def eliminate(
     """
     alpha = probability(alpha, "alpha")
     criterion = one_of(criterion, "criterion", ("p", "AIC", "BIC"))
-    full = fit(x, y, degree, terms=terms, data=data, weights=weights)
+    given = isinstance(x, Fit)
+    full = x if given else fit(x, y, degree, terms=terms, data=data, weights=weights)
+    if given and (degree is not None or terms is not None or full.errors != "classical"):
+        raise PolyteachError(
+            "To start from a fit, give one with classical errors, and no degree or terms."
+        )
     if full.df_resid == 0:
         raise PolyteachError(
             f"The starting model has {full.n} terms for {full.n} rows, which leaves nothing to "

@@ -69,8 +69,11 @@ class Model:
 
     def predict(self, new_x: object) -> np.ndarray:
         """The model at new values, with no refit."""
+        return self.evaluate(self._full.data.encode(new_x))
+
+    def evaluate(self, x: np.ndarray) -> np.ndarray:
+        """The model at rows like those of `fit.data.x`."""
         full = self._full
-        x = full.data.encode(new_x)
         moves = [self._shift @ full.basis.values(x[rows]) for rows in full.blocks(len(x))]
         return full.evaluate(x) + np.concatenate(moves)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 from typing import Any, NamedTuple
@@ -22,7 +22,7 @@ from polyteach.core.result import Result
 from polyteach.core.solver import solve
 from polyteach.core.terms import MAX_DEGREE, Terms, in_order, shifted, terms_for, two_valued
 
-MOST_GRID, MOST_SLICE = 1000, 100_000  # points along a side
+MOST_GRID = 1000  # points along a side
 
 
 def surface(
@@ -101,12 +101,20 @@ class Surface(Result):
         """Where a predictor, given by name or position, stands among them."""
         return intervals.direction(self.fit, predictor).index(1)
 
-    def slice(self, along: str | int, points: int = 101, level: float = 0.95) -> pd.DataFrame:
+    def moved(self, v: int, value: float) -> Surface:
+        """`held_at` for a predictor's position and a number as in `fit.data.x`."""
+        return Surface(self.fit, np.where(np.arange(len(self.held)) == v, value, self.held))
+
+    def slice(self, along: str | int, values: Any = None, level: float = 0.95) -> pd.DataFrame:
         """The surface `along` one predictor, with the others held: fit, lower and upper (a
-        confidence band), extrapolated and slope. The index has the predictor as it was fitted."""
-        v, solution = self.position(along), self.fit.solution
-        x = np.tile(self.held, (whole_number(points, "points", 2, MOST_SLICE), 1))
-        x[:, v] = np.linspace(*self.fit.data.ranges[:, v], len(x))
+        confidence band), extrapolated and slope. The `values` span its range by default."""
+        v, solution, data = self.position(along), self.fit.solution, self.fit.data
+        if values is None:
+            values = np.linspace(*data.ranges[:, v], 101)
+        else:
+            values = replace(data, predictors=data.predictors[v : v + 1]).encode(values)[:, 0]
+        x = np.tile(self.held, (len(values), 1))
+        x[:, v] = values
         table = self._interval(x, level)
         table["slope"] = solution.evaluate(x, intervals.direction(self.fit, v))
         return table.set_axis(pd.Index(x[:, v], name=self.fit.data.predictors[v].label))
@@ -126,8 +134,7 @@ class Surface(Result):
         v, shares = self.position(predictor), np.linspace(0.05, 0.95, count)
         values = np.unique(np.quantile(self.fit.data.x[:, v], shares, method="nearest"))
         values = values if len(values) > 1 else self.fit.data.ranges[:, v]
-        chosen = np.arange(len(self.held)) == v
-        return [Surface(self.fit, np.where(chosen, value, self.held)) for value in values]
+        return [self.moved(v, value) for value in values]
 
     def grid(
         self, x: str | int | None = None, y: str | int | None = None, points: int = 61
@@ -174,19 +181,22 @@ class Surface(Result):
         return table.set_axis(self.fit.data.names)
 
     @property
-    def summary(self) -> str:
-        fit, points = self.fit, self.stationary_points
-        mixed = sum(max(term) < sum(term) for term in fit.terms)
-        mixing = f"{mixed or 'no'} interaction{'s' * (mixed != 1)}"
-        text = (
-            f"Degree {fit.degree} in {listed(fit.data.names)}: {len(fit.terms)} "
-            f"term{'s' * (len(fit.terms) > 1)}, with {mixing}. "
-        )
-        if not points:
+    def shape(self) -> str:
+        """The stationary point in words, or that there is none."""
+        if not (points := self.stationary_points):
             searched = "No stationary point was found within the predictors' ranges."
-            return text + (searched if fit.degree > 2 else "It has no single stationary point.")
-        others = f" It has {len(points) - 1} more within the ranges: see stationary_points."
-        return text + points[0].summary + others * (len(points) > 1)
+            return searched if self.fit.degree > 2 else "The surface has no stationary point."
+        others = f" The search found {len(points) - 1} more within the predictors' ranges."
+        return points[0].summary + others * (len(points) > 1)
+
+    @property
+    def summary(self) -> str:
+        fit, count = self.fit, len(self.fit.terms)
+        mixed = sum(max(term) < sum(term) for term in fit.terms)
+        return (
+            f"Degree {fit.degree} in {listed(fit.data.names)}: {count} term{'s' * (count > 1)}, "
+            f"with {mixed or 'no'} interaction{'s' * (mixed != 1)}. {self.shape}"
+        )
 
     @cached_property
     def _by_interest(self) -> list[int]:

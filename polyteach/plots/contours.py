@@ -24,7 +24,9 @@ class ContourMap:
     The scale spans `heights`. Its shades are one translucent colour, so they suit any theme.
     """
 
-    def __init__(self, ax: Axes, surface: Surface, grid: Grid, heights: Any) -> None:
+    def __init__(
+        self, ax: Axes, surface: Surface, grid: Grid, heights: Any, most: int = MOST_POINTS
+    ) -> None:
         self.ax, self.pair, data = ax, list(grid.pair), surface.fit.data
         self.predictors = across, up = [data.predictors[v] for v in self.pair]
         self.x, self.y = positions(across, grid.x), positions(up, grid.y)
@@ -35,7 +37,7 @@ class ContourMap:
         depths = np.linspace(0.04, 0.75, len(self.levels) - 1)
         self.shades = [to_rgba(style.FIT, depth) for depth in depths]
 
-        rows = style.thin(*data.x.T[self.pair], most=MOST_POINTS)
+        rows = style.thin(*data.x.T[self.pair], most=most)
         look = style.POINTS | {"s": 7 if len(rows) > 100 else 16, "clip_on": False}
         ax.scatter(*self.place(data.x[rows]), **look, label=points_label(len(rows), data.n))
         ax.set(xlim=self.x[[0, -1]], ylim=self.y[[0, -1]])
@@ -55,11 +57,11 @@ class ContourMap:
         """Where rows like those of the data go on the two axes."""
         return list(map(positions, self.predictors, points.T[self.pair]))
 
-    def draw(self, z: np.ndarray) -> None:
+    def draw(self, z: np.ndarray) -> Any:
         """Shade the heights. Those off the scale take the nearest shade."""
         margin = 1e-6 * (self.levels[1] - self.levels[0])
         z = z.clip(self.levels[0] + margin, self.levels[-1] - margin)
-        self.ax.contourf(self.x, self.y, z, self.levels, colors=self.shades, zorder=1)
+        return self.ax.contourf(self.x, self.y, z, self.levels, colors=self.shades, zorder=1)
 
     def shade_beyond(self, beyond: np.ndarray) -> None:
         """Tint the points of the grid that are extrapolations."""

@@ -22,19 +22,18 @@ def plot_rotatable(surface: Surface, ax: None = None, x: Any = None, y: Any = No
 
     if ax is not None:
         raise PolyteachError("The 3-D view is a plotly figure, so it can't be drawn on ax.")
-    grid = surface.grid(x, y, GRID_POINTS)
-    figure = scene(surface, grid)
+    data, grid = surface.fit.data, surface.grid(x, y, GRID_POINTS)
+    figure = scene(surface, grid, style.thin(*data.x.T[list(grid.pair)], data.y))
     figure["layout"] |= {"paper_bgcolor": style.PAPER, "template": "none"}
     figure["data"][1]["marker"]["color"] = style.DATA
     return go.Figure(figure)
 
 
-def scene(surface: Surface, grid: Grid, most: int = style.MOST_POINTS) -> dict[str, Any]:
-    """The figure's traces and layout. With further predictors held, each point is drawn at its
-    residual from the surface, while its hover still shows its own values."""
+def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
+    """The traces and layout, showing these `rows`. With further predictors held, each point is
+    drawn at its residual from the surface, while its hover still shows its own values."""
     data, pair = surface.fit.data, list(grid.pair)
     predictors = [data.predictors[v] for v in pair]
-    rows = style.thin(*data.x.T[pair], data.y, most=most)
     names, response = (
         [_text(p.name if p.origin else p.label) for p in predictors],
         _text(data.response),

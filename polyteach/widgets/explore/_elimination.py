@@ -1,0 +1,184 @@
+"""Backward elimination, a step at a time, with a guess before each."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import PolyCollection
+from matplotlib.ticker import MaxNLocator
+
+from polyteach.analysis.elimination import Elimination, eliminate
+from polyteach.analysis.steps import Model, listed
+from polyteach.analysis.surfaces import surface
+from polyteach.core.checks import probability
+from polyteach.core.errors import PolyteachError
+from polyteach.core.fitting import Fit
+from polyteach.core.terms import Term, terms_for
+from polyteach.plots import style
+from polyteach.plots.contours import ContourMap, held_note
+from polyteach.plots.fit import draw_points, positions
+from polyteach.widgets import Choice, Explorer, Question, Steps, Table, Toggle, View
+from polyteach.widgets.explore._surface import oil_or
+
+THRESHOLDS = (0.01, 0.05, 0.2)
+MOST_TERMS = 36
+COLOURS = {"May go": style.PREDICTION, "Protected by hierarchy": style.MUTED, "Stays": style.FIT}
+
+
+def elimination(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    degree: int = 4,
+    alpha: float = 0.05,
+    hierarchy: bool = True,
+    keep: Any = (),
+    guess: bool = True,
+) -> Explorer:
+    """Step through `pt.eliminate` by p-value, and `guess` each term before it goes.
+
+    Takes its data as `pt.fit` does, or else uses `pt.datasets.oil()`. The starting model may have
+    up to 36 terms. The traits are `step`, `alpha` and `hierarchy`.
+
+    >>> explorer = elimination(degree=2, hierarchy=False)
+    >>> explorer.step, explorer.alpha
+    (0, 0.05)
+    """
+    rows = oil_or(x, y, data, weights)
+    if (count := len(terms_for(rows, degree))) > MOST_TERMS:
+        raise PolyteachError(
+            f"The starting model has {count} terms, and this explorer can show {MOST_TERMS}. "
+            "Lower the degree, or use pt.eliminate, whose steps each have a table and a plot."
+        )
+    first = eliminate(rows, degree=degree, alpha=alpha, keep=keep)
+    levels = sorted({*THRESHOLDS, probability(alpha, "alpha")})
+    runs = {
+        (level, ranked): eliminate(first.full, alpha=level, hierarchy=ranked, keep=keep)
+        for level in levels
+        for ranked in (False, True)
+    }
+    terms, names = first.full.terms, list(first.models[0].table.index)
+    longest = max(len(run.steps) for run in runs.values())
+
+    figure, panels = style.figure(2, 2, size=(8.6, max(4.2, 0.19 * count)), height_ratios=[2, 1])
+    place = panels[0, 0].get_gridspec()[:, 0]
+    panels[1, 0].remove()
+    (ax := panels[0, 0]).set_subplotspec(place)
+    bars = {
+        role: ax.add_collection(PolyCollection([], color=colour, linewidth=1, zorder=2))
+        for role, colour in COLOURS.items()
+    }
+    for role, colour in COLOURS.items():
+        ax.fill([], [], color=colour, label=role)
+    threshold = ax.axvline(color=style.INK, linewidth=1, linestyle="--", label="Threshold")
+    gone = [ax.text(0.24, i, "", color=style.MUTED, size=9, va="center") for i in range(count)]
+    ax.set(xlim=(0, 1), ylim=(count - 0.4, -0.6))
+    ax.set_yticks(range(count), map(style.literal, names))
+    ax.grid(False, axis="y")
+    style.label(ax, "p-value")
+    draw_model = _picture(panels[0, 1], first.full, first.models[0])
+    (track,) = (below := panels[1, 1]).plot([], [], "o-", **style.FIT_LINE, markersize=4)
+    below.update_datalim([(i, m.adj_r2) for run in runs.values() for i, m in enumerate(run.models)])
+    below.margins(0.04, 0.15)
+    below.ticklabel_format(useOffset=False)
+    below.xaxis.set_major_locator(MaxNLocator(integer=True))
+    style.label(below, "Step", "Adjusted R²")
+    style.legend(figure, [*ax.patches, threshold])
+
+    def update(step: int, alpha: float, hierarchy: bool) -> View:
+        run = runs[alpha, hierarchy]
+        step = min(step, len(run.steps))
+        model, past = run.models[step], run.steps[:step]
+        boxes: dict[str, list[Any]] = {role: [] for role in COLOURS}
+        for term in model.terms:
+            p, i = model.pvalue(term), terms.index(term)
+            boxes[_role(run, model, term)].append(
+                [(0, i - 0.3), (p, i - 0.3), (p, i + 0.3), (0, i + 0.3)]
+            )
+        for role, bar in bars.items():
+            bar.set_verts(boxes[role])
+        went = {done.removed: f"removed at step {i}" for i, done in enumerate(past, 1)}
+        for term, text in zip(terms, gone, strict=True):
+            text.set_text(went.get(term, ""))
+        threshold.set_xdata([alpha, alpha])
+        track.set_data(range(step + 1), [earlier.adj_r2 for earlier in run.models[: step + 1]])
+        draw_model(model)
+
+        caption = past[-1].reason if past else f"The model starts with all {count} terms."
+        finished = step == len(run.steps)
+        readouts = {"Terms": len(model.terms), "Adjusted R²": f"{model.adj_r2:.5f}"}
+        return View(
+            readouts | {"AIC": f"{model.aic:,.1f}", "BIC": f"{model.bic:,.1f}"},
+            f"{caption} {run.stop_reason}" if finished else caption,
+            Table(model.table, fade=list(map(model.name, model.protected)), formats={"t": _t}),
+            _question(run, step) if guess and not finished else None,
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt=f"Each term's p-value, the fitted {rows.response} and adjusted R² as terms are removed",
+        step=Steps(range(longest + 1)),
+        alpha=Choice(levels, "Threshold", value=alpha),
+        hierarchy=Toggle(value=bool(hierarchy)),
+    )
+
+
+def _picture(ax: Axes, full: Fit, opening: Model) -> Any:
+    """Set up the curve or the contours, and return the function that draws a model."""
+    if len(full.data.names) == 1:
+        grid = np.linspace(*full.data.ranges, 120)
+        draw_points(ax, full.data)
+        x = positions(full.data.predictors[0], grid[:, 0])
+        (curve,) = ax.plot(x, opening.evaluate(grid), **style.FIT_LINE)
+        return lambda model: curve.set_ydata(model.evaluate(grid))
+    whole = surface(full)
+    mesh = whole.grid(points=25)
+    contours = ContourMap(ax, whole, mesh, mesh.z, most=150)
+    style.label(ax, title=held_note(whole, mesh.pair) or None)
+    shades, outlines = contours.draw(mesh.z), {}
+
+    def draw(model: Model) -> None:
+        if model.terms not in outlines:  # Thresholds share most of their models.
+            drawn = contours.draw(model.evaluate(mesh.points).reshape(mesh.z.shape))
+            outlines[model.terms] = drawn.get_paths()
+            drawn.remove()
+        shades.set_paths(outlines[model.terms])
+
+    return draw
+
+
+def _role(run: Elimination, model: Model, term: Term) -> str:
+    if term in model.protected:
+        return "Protected by hierarchy"
+    fixed = term in run.rule.keep or not any(term)
+    return "Stays" if fixed or model.pvalue(term) <= run.rule.alpha else "May go"
+
+
+def _question(run: Elimination, step: int) -> Question:
+    """Which goes next? The answer stands among the terms with the largest p-values."""
+    model, coming = run.models[step], run.steps[step]
+    ranked = sorted(model.terms, key=lambda term: (term != coming.removed, -model.pvalue(term)))
+    options = {}
+    for term in sorted(ranked[:4], key=model.terms.index):
+        p, role = model.pvalue(term), _role(run, model, term)
+        if term == coming.removed:
+            why = coming.reason
+        elif role == "May go":
+            why = f"It may go, with p = {p:.3g}, but another term is first in line."
+        elif role == "Stays":
+            why = f"Its p-value is {p:.3g}, which is not above the threshold."
+            why = why if p <= run.rule.alpha else "This term always stays, whatever its p-value."
+        else:
+            above = [t for t in model.terms if t != term and min(np.subtract(t, term)) >= 0]
+            why = (
+                f"Its p-value is {p:.3g}, but it divides {listed(list(map(model.name, above)), 3)}."
+            )
+        options[model.name(term)] = why
+    return Question("Which term goes next?", options, coming.label)
+
+
+def _t(value: float) -> str:
+    return f"{value:.2f}".replace("-", "−")

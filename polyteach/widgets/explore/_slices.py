@@ -1,0 +1,155 @@
+"""A point that moves over a surface, with the two slices through it and their slopes."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from polyteach.analysis.stationary import written
+from polyteach.analysis.surfaces import Surface
+from polyteach.core.checks import whole_number
+from polyteach.core.terms import two_valued
+from polyteach.plots import style
+from polyteach.plots.contours import ContourMap, held_note
+from polyteach.plots.fit import label_x, positions
+from polyteach.widgets import Explorer, Slider, Toggle, View, follow
+from polyteach.widgets.explore._surface import oil_or, with_and_without
+
+MARK: dict[str, Any] = {"color": style.HIGHLIGHT, "zorder": 5, "clip_on": False}
+
+
+def slices(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    degree: int = 2,
+    at: Any = None,
+) -> Explorer:
+    """Move a point over the contours, and watch the slice and the partial slope each way.
+
+    Takes two predictors or more as `pt.fit` does, or else uses `pt.datasets.oil()`. The first two
+    move, and any others are held `at` the values given or at their medians. The traits are
+    `first` and `second`, the point's coordinates, and `interactions`.
+
+    >>> explorer = slices()
+    >>> explorer.first, explorer.second
+    (6.0, 1500.0)
+    """
+    rows = oil_or(x, y, data, weights)
+    fits = with_and_without(rows, whole_number(degree, "degree", least=1), at)
+    grids = {mixed: fitted.grid(points=41) for mixed, fitted in fits.items()}
+    pair = a, b = grids[True].pair
+    stops = {v: _stops(fits[True], v) for v in pair}
+    start = [min(stops[v].values(), key=lambda stop: abs(stop - fits[True].held[v])) for v in pair]
+
+    figure, panels = style.figure(2, 2, size=(8.6, 4.2), width_ratios=[1.1, 1])
+    place = panels[0, 0].get_gridspec()[:, 0]
+    panels[1, 0].remove()
+    (ax := panels[0, 0]).set_subplotspec(place)
+    contours = ContourMap(ax, fits[True], grids[True], [grid.z for grid in grids.values()])
+    maps = {mixed: contours.draw(grid.z) for mixed, grid in grids.items()}
+    lines = [line(color=style.INK, linewidth=1) for line in (ax.axvline, ax.axhline)]
+    (dot,) = ax.plot([], [], "o", **MARK)
+    style.label(ax, title=held_note(fits[True], pair) or None)
+    cuts = [_Cut(panels[0, 1], fits, a, b, stops), _Cut(panels[1, 1], fits, b, a, stops)]
+    style.legend(figure, columns=5)
+
+    def update(first: float, second: float, interactions: bool) -> View:
+        for mixed, shades in maps.items():
+            if shades.get_visible() != (mixed == interactions):
+                shades.set_visible(mixed == interactions)
+        slopes = (
+            cuts[0].show(first, second, interactions),
+            cuts[1].show(second, first, interactions),
+        )
+        across, up = cuts[0].places[first], cuts[1].places[second]
+        dot.set_data([across], [up])
+        lines[0].set_xdata([across] * 2)
+        lines[1].set_ydata([up] * 2)
+        at_point = cuts[0].points[interactions, second].loc[first]
+        readouts = {f"Fitted {rows.response}": at_point.fit}
+        readouts |= {
+            f"Slope along {rows.predictors[v].label}": s for v, s in zip(pair, slopes, strict=True)
+        }
+        caption = (
+            "With interactions, the slope along one predictor can depend on the other."
+            if interactions and degree > 1
+            else "With no interaction, the slices along each predictor are parallel."
+        )
+        return View(
+            readouts, caption + " This point is beyond the data." * bool(at_point.extrapolated)
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt=f"Contours of {rows.response}, with slices along {rows.names[a]} and {rows.names[b]}",
+        first=Slider(stops[a], rows.names[a], value=start[0]),
+        second=Slider(stops[b], rows.names[b], value=start[1]),
+        interactions=Toggle(value=True),
+    )
+
+
+class _Cut:
+    """A panel of the slices `along` one predictor, at each stop of the one that they are `by`."""
+
+    def __init__(
+        self,
+        ax: Axes,
+        fits: dict[bool, Surface],
+        along: int,
+        by: int,
+        stops: dict[int, dict[str, float]],
+    ) -> None:
+        data, own = fits[True].fit.data, list(stops[along].values())
+        self.predictor, (low, high) = data.predictors[along], data.ranges[:, along]
+        self.reach, grid = (high - low) / 8, np.linspace(low, high, 60)
+        self.x = positions(self.predictor, grid)
+        self.places = dict(zip(own, positions(self.predictor, own), strict=True))
+        self.curves, self.points = {}, {}
+        for mixed, fitted in fits.items():
+            for stop in stops[by].values():
+                table = fitted.moved(by, stop).slice(along, np.array([*grid, *own]))
+                self.curves[mixed, stop] = table.to_numpy(float)[: len(grid), :3].T
+                self.points[mixed, stop] = table.iloc[len(grid) :]
+        self.others = {}
+        for mixed in fits:
+            curves = [np.c_[self.x, self.curves[mixed, stop][0]] for stop in stops[by].values()]
+            faint = LineCollection(curves, **style.GUIDE_LINE | {"alpha": 0.45, "linewidth": 0.8})
+            self.others[mixed] = ax.add_collection(faint)
+        (self.curve,) = ax.plot([], [], **style.FIT_LINE, label="Slice")
+        self.band = ax.fill_between([], [], **style.CONFIDENCE_BAND, label="95% confidence")
+        (self.tangent,) = ax.plot([], [], color=style.HIGHLIGHT, zorder=4, label="Tangent")
+        (self.dot,) = ax.plot([], [], "o", **MARK)
+        ax.margins(0, 0.1)
+        label_x(ax, self.predictor)
+        style.label(ax, y=data.response)
+
+    def show(self, here: float, held: float, interactions: bool) -> float:
+        """Draw one slice with its tangent `here`, and return the slope."""
+        (fit, lower, upper), point = (
+            self.curves[interactions, held],
+            self.points[interactions, held].loc[here],
+        )
+        for mixed, curves in self.others.items():
+            if curves.get_visible() != (mixed == interactions):
+                curves.set_visible(mixed == interactions)
+        self.curve.set_data(self.x, fit)
+        follow(self.band, self.x, lower, upper)
+        run = np.array([-self.reach, self.reach])
+        self.tangent.set_data(positions(self.predictor, here + run), point.fit + point.slope * run)
+        self.dot.set_data([self.places[here]], [point.fit])
+        return float(point.slope)
+
+
+def _stops(surface: Surface, v: int) -> dict[str, float]:
+    """About nine round values within a predictor's range, by how they are written."""
+    data = surface.fit.data
+    low, high = data.ranges[:, v]
+    ticks = np.asarray(MaxNLocator(10, steps=[1, 1.5, 2, 2.5, 3, 4, 5]).tick_values(low, high))
+    values = [low, high] if v in two_valued(data) else ticks[(low <= ticks) & (ticks <= high)]
+    return {written(surface.fit, surface.moved(v, x).held)[data.names[v]]: float(x) for x in values}
