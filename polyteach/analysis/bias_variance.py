@@ -105,6 +105,11 @@ class BiasVariance(Result):
         columns["test"] = columns["bias2"] + variance + noise
         return pd.DataFrame(columns, self.setting.index)
 
+    @property
+    def mean_fits(self) -> np.ndarray:
+        """The mean fit at `at`, which is the fit to the noiseless truth: a row a degree."""
+        return self._curves(self._exact_moments)[0]
+
     def sample_fits(self, count: int = 20) -> tuple[np.ndarray, np.ndarray]:
         """The first `count` samples' y, and their fits at `at`: indexed by degree, then sample."""
         y = np.vstack(list(self.setting.samples(self.setting.runs(count), self.seed)))

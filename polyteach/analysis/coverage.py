@@ -14,8 +14,10 @@ from polyteach.analysis.refits import ERRORS, Bands, Refitter
 from polyteach.analysis.setting import Setting, read_setting
 from polyteach.core.checks import one_of, probability, whole_number
 from polyteach.core.errors import PolyteachError
+from polyteach.core.fitting import Fit
 from polyteach.core.result import Result
 
+USUAL_DEGREE = 5  # enough for the default truth
 KEPT = 100  # runs whose intervals are kept for drawing
 
 
@@ -23,7 +25,7 @@ def coverage(
     truth: Any = None,
     x: Any = None,
     sigma: Any = None,
-    degree: int | str = 5,
+    degree: int | str | None = None,
     *,
     max_degree: int | None = None,
     level: float = 0.95,
@@ -35,10 +37,10 @@ def coverage(
 ) -> Coverage:
     """Draw many samples, fit each, and count the intervals that hold the truth.
 
-    The first three arguments and `at` are as for `bias_variance`. `degree` is a number, or a rule
-    such as "aic", "bic" or "gmdl" that picks one up to `max_degree` for each sample; intervals
-    are then computed, as is usual, as if it had been fixed. `errors` is "classical", "HC3", or
-    "weighted" for a fit with the true weights 1/σ².
+    The first three arguments and `at` are as for `bias_variance`. `degree` is a number (5, or that
+    of a fit given as the truth), or a rule such as "aic", "bic" or "gmdl" that picks one up to
+    `max_degree` for each sample; intervals are then computed, as is usual, as if it had been
+    fixed. `errors` is "classical", "HC3", or "weighted" for a fit with the true weights 1/σ².
 
     >>> def parabola(x): return x + x**2
     >>> [round(coverage(parabola, degree=degree).confidence, 2) for degree in (2, "bic")]
@@ -47,6 +49,8 @@ def coverage(
     setting = read_setting(truth, x, sigma, data=data, at=at)
     errors, level = one_of(errors, "errors", ERRORS), probability(level, "level")
     rule = None
+    if degree is None:
+        degree = truth.degree if isinstance(truth, Fit) else USUAL_DEGREE
     if isinstance(degree, str):
         rule = one_of(degree, "degree, unless it is a number,", criteria.RULES)
     elif max_degree is not None:
@@ -140,6 +144,6 @@ class Coverage(Result):
             text += f": {lowest:.1%} at the worst x, and {self.whole_curve:.1%} at every x at once"
         error = np.sqrt(self.level * (1 - self.level) / runs)
         return (
-            f"{text}. Prediction intervals held {self.prediction:.1%} of new values. Chance alone "
-            f"moves the coverage at one x by up to about {200 * error:.1f} points."
+            f"{text}. Prediction intervals held {self.prediction:.1%} of new values. The coverage "
+            f"at one x has a simulation error of about {100 * error:.1f} points."
         )

@@ -1,6 +1,6 @@
 """A design matrix in one basis: its condition number, singular values and collinearity.
 
-`numpy.linalg.cond` cannot see past about 10¹⁶, since rounding the matrix destroys its smallest
+`numpy.linalg.cond` can't be trusted past about 10¹⁶, where rounding can swamp the smallest
 singular value. Here the matrix is never formed. With √W·X = QT, both T and T⁻¹ follow from the
 solver's factorisation by an exact change of basis, and κ = ‖T‖·‖T⁻¹‖ needs only the *largest*
 singular value of each, which rounding leaves alone.
@@ -125,7 +125,8 @@ def design_matrix(solution: Solution, basis: str, x: np.ndarray) -> np.ndarray:
 
 def _invert(upper: np.ndarray) -> np.ndarray:
     """Back-substitution on a triangle of decimals, skipping its zeros."""
-    inverse, used = np.full(upper.shape, Decimal(0)), {}
+    inverse: np.ndarray = np.full(upper.shape, Decimal(0))
+    used: dict[int, np.ndarray] = {}  # the columns in which each finished row is not zero
     for i in reversed(range(len(upper))):
         inverse[i, i] = 1 / upper[i, i]
         for k in upper[i].nonzero()[0][1:]:

@@ -15,11 +15,13 @@ from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.core.inputs import LARGEST, Data, _predictor_columns, prepare
+from polyteach.core.intervals import average_noise
 
 ROWS, NOISE, RUNS = 30, 0.3, 2000
 GRID = 201
 MOST_ROWS, MOST_RUNS, MOST_PLACES = 10**7, 100_000, 5000
 USUAL_DRAWS, MOST_DRAWS = 10**7, 10**9  # runs × rows
+LEAST_NOISE = 1e-13  # as a share of the largest true value
 BATCH = 250_000  # numbers held at once
 
 Curve = Callable[[np.ndarray], np.ndarray]  # of encoded rows
@@ -62,10 +64,14 @@ class Setting:
         """The same world, observed at other encoded rows."""
         return replace(self, data=replace(self.data, x=x, y=self.truth(x), labels=None))
 
-    def runs(self, wanted: Any) -> int:
-        """How many samples to draw: as asked, or as many as are quick."""
+    def judged_on(self, count: int) -> Setting:
+        """The same world, judged on a grid of `count` values of its only predictor."""
+        return replace(self, at=np.linspace(self.data.ranges[0], self.data.ranges[1], count))
+
+    def runs(self, wanted: Any, draws: float = USUAL_DRAWS) -> int:
+        """How many samples to draw: as asked, or as many as `draws` random numbers allow."""
         if wanted is None:
-            return int(np.clip(USUAL_DRAWS // self.data.n, 10, RUNS))
+            return int(np.clip(draws // self.data.n, 10, RUNS))
         runs = whole_number(wanted, "runs", least=2, most=MOST_RUNS)
         if runs * self.data.n > MOST_DRAWS:
             raise PolyteachError(
@@ -84,10 +90,13 @@ class Setting:
 
 def read_setting(truth: Any, x: Any, sigma: Any, *, data: Any = None, at: Any = None) -> Setting:
     """Check what the user gave. A `Fit` as the truth brings its own x and noise level."""
+    if isinstance(truth, Setting):
+        return truth
     if isinstance(truth, Fit):
         if sigma is None:
-            weights = truth.data.weights
-            sigma = truth.sigma * (1.0 if weights is None else np.sqrt(np.mean(1 / weights)))
+            sigma = average_noise(truth) ** 0.5
+            if sigma == 0:
+                raise PolyteachError("The fit is exact, so it shows no noise. Give sigma.")
         design = _rows_for(truth, x, data)
         curve: Curve = truth.solution.evaluate
     else:
@@ -101,7 +110,13 @@ def read_setting(truth: Any, x: Any, sigma: Any, *, data: Any = None, at: Any = 
         design = prepare_x(x, data=data)
         curve = _of_rows(truth or sine, design, "The true function")
     design = replace(design, y=curve(design.x), weights=None)
-    return Setting(design, curve, _read_noise(sigma, design), _places(design, at))
+    setting = Setting(design, curve, _read_noise(sigma, design), _places(design, at))
+    if (noise := setting.noise.max()) <= (least := LEAST_NOISE * np.abs(design.y).max()):
+        raise PolyteachError(
+            f"Noise of {noise:.2g} would be lost in the rounding of the true values. Give a sigma "
+            f"above {least:.2g}."
+        )
+    return setting
 
 
 def prepare_x(x: Any, *, data: Any = None, weights: Any = None) -> Data:
@@ -163,7 +178,6 @@ def _read_noise(sigma: Any, design: Data) -> Curve:
             raise PolyteachError(f"sigma is a standard deviation, but falls to {values.min():g}.")
         return values
 
-    positive(checked(design.x).max().item(), "The largest value of sigma")
     return checked
 
 

@@ -9,6 +9,7 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import PercentFormatter
 
 from polyteach.plots import style
+from polyteach.plots.fit import label_x, positions
 
 if TYPE_CHECKING:
     from polyteach.analysis.coverage import Coverage
@@ -26,9 +27,13 @@ def plot_coverage(result: Coverage, ax: Axes | None = None) -> Axes:
 
 def draw_coverage(ax: Axes, result: Coverage) -> dict[str, Line2D]:
     """A line for each kind of interval, and the level that they promise."""
-    table, name = result.pointwise.sort_index(), result.pointwise.index.name
-    if table.index.nlevels > 1:
-        table, name = table.sort_values("confidence", ignore_index=True), "Rows, worst first"
+    table, predictors = result.pointwise, result.setting.data.predictors
+    if len(predictors) == 1:
+        table = table.set_axis(positions(predictors[0], result.setting.at[:, 0])).sort_index()
+        label_x(ax, predictors[0])
+    else:
+        table = table.sort_values("confidence", ignore_index=True)
+        style.label(ax, "Rows, worst first")
     marker = "o" if len(table) < 20 else ""
     lines = {
         kind: ax.plot(table[kind], color=colour, marker=marker, label=f"{kind.title()} interval")[0]
@@ -39,5 +44,5 @@ def draw_coverage(ax: Axes, result: Coverage) -> dict[str, Line2D]:
     ax.set_ylim(max(lowest - 0.1, -0.01), 1.01)
     ax.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     ax.yaxis.get_major_locator().set_params(steps=[1, 2, 5, 10])  # type: ignore[call-arg]
-    style.label(ax, name, "Coverage")
+    style.label(ax, y="Coverage")
     return lines

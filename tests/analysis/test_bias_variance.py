@@ -75,6 +75,8 @@ def test_learning_curves_approach_the_best_approximation():
         (lambda: pt.bias_variance(X, X), "first argument is the true curve"),
         (lambda: pt.bias_variance(np.log), "-inf at x = 0"),
         (lambda: pt.bias_variance(lambda x: 1 if x > 0 else 0), "must take an array"),
+        (lambda: pt.coverage(sigma=1e-17), "lost in the rounding"),
+        (lambda: pt.bias_variance(pt.fit([1, 2, 3], [2, 4, 6], 1)), "fit is exact"),
         (lambda: pt.bias_variance(sigma=-1), "above zero"),
         (lambda: pt.bias_variance(sigma=lambda x: x - 0.5), "falls to -0.5"),
         (lambda: pt.coverage(sigma=lambda x: x, errors="weighted"), "above zero"),

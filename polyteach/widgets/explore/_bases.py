@@ -1,0 +1,137 @@
+"""One curve in six bases: what changes, and what does not."""
+
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from matplotlib.collections import LineCollection
+from matplotlib.ticker import MaxNLocator
+
+from polyteach.analysis import rounding
+from polyteach.analysis.design import Design, design_matrix
+from polyteach.core.bases import BASES, basis_name
+from polyteach.core.fitting import Fit
+from polyteach.core.inputs import Data, prepare
+from polyteach.core.solution import Solution
+from polyteach.core.solver import solve
+from polyteach.core.terms import terms_for
+from polyteach.core.variables import Predictor
+from polyteach.data import datasets
+from polyteach.plots import style
+from polyteach.plots.conditioning import SOLVER_COLOURS, powers_of_ten
+from polyteach.plots.fit import draw_points, label_x, positions
+from polyteach.widgets import Choice, Explorer, Slider, Table, View
+from polyteach.widgets.explore._degrees import degrees_offered
+from polyteach.widgets.view import plain
+
+LOWEST = -48  # the power of ten at which the singular values' axis stops
+
+
+def bases(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    degree: int | None = None,
+    max_degree: int | None = None,
+    basis: str = "raw",
+) -> Explorer:
+    """Change the basis, the degree and the offset of x. Only the degree changes the curve.
+
+    Takes its data as `pt.fit` does, or else uses `pt.datasets.census()`. The traits are `basis`,
+    `degree` and `offset`, which is added to x before the raw powers are taken.
+
+    >>> explorer = bases(degree=5)
+    >>> explorer.basis, explorer.degree, explorer.offset
+    ('raw', 5, 0.0)
+    """
+    if x is None and y is None and data is None:
+        x, y, data = "year", "population", datasets.census()
+    rows = prepare(x, y, data=data, weights=weights)
+    fits, degree = degrees_offered(rows, degree, max_degree, usual=(3, 8))
+    small = rounding.miniature(fits.solution).data
+    (predictor,), (low, high) = rows.predictors, rows.ranges[:, 0] + rows.predictors[0].offset
+    grid = np.linspace(rows.ranges[0], rows.ranges[1], 81)
+    across, curves = positions(predictor, grid[:, 0]), fits.curves(grid)
+
+    figure, ((fitted, functions), (spectrum, digits)) = style.figure(2, 2, size=(8.6, 5.2))
+    draw_points(fitted, rows)
+    (curve,) = fitted.plot(across, curves[-1], **style.FIT_LINE)
+    shapes = LineCollection([], colors=style.sequence(fits.top + 1), linewidths=1.6)
+    functions.add_collection(shapes)
+    functions.set(xlim=fitted.get_xlim(), ylim=(-1.1, 1.1), yticks=[-1, 0, 1])
+    label_x(functions, predictor)
+    (values,) = spectrum.plot([], [], "o-", color=style.FIT, markersize=4)
+    spectrum.axhline(-rounding.DIGITS, **style.GUIDE_LINE, linestyle=":")
+    spectrum.text(0.8, -rounding.DIGITS - 1, "float64's rounding", color=style.MUTED, va="top")
+    spectrum.set(xlim=(0.6, fits.top + 1.4), ylim=(LOWEST, 3))
+    spectrum.xaxis.set_major_locator(MaxNLocator(integer=True))
+    powers_of_ten(spectrum)
+    bars = digits.bar(list(rounding.SOLVERS), 0, color=SOLVER_COLOURS, width=0.6)
+    counts = [digits.text(i, 0, "", ha="center", va="bottom") for i in range(len(bars))]
+    digits.set(ylim=(0, 18.5), yticks=range(0, 17, 4))
+    digits.grid(False, axis="x")
+    style.label(fitted, title="The curve")
+    style.label(functions, y="Relative to its peak", title="The basis functions")
+    style.label(spectrum, "Largest first", "Relative to the largest", "Singular values")
+    style.label(digits, "Solver", "Of 16", "Digits lost")
+
+    @cache
+    def solved(degree: int, offset: float) -> tuple[Solution, Solution]:
+        """On all the rows, and on few enough to give to the other solvers."""
+        whole = solve(_moved(rows, offset), terms_for(rows, degree))
+        return whole, whole if small is rows else solve(_moved(small, offset), whole.basis.terms)
+
+    @cache
+    def state(basis: str, degree: int, offset: float) -> tuple[Any, ...]:
+        solution, sample = solved(degree, offset)
+        design, written = Design.of(solution, basis), Fit(solution).in_basis(basis)
+        columns = design_matrix(solution, basis, grid + offset).T
+        segments = [np.c_[across, column / np.abs(column).max()] for column in columns]
+        logs = np.log10(design.singular_values / design.singular_values[0])
+        span = f"Raw powers of x, which runs from {plain(low + offset)} to {plain(high + offset)}."
+        view = View(
+            {
+                "Condition number": f"{design.condition:.3g}",
+                "With columns of equal length": f"{design.unit_condition:.3g}",
+                "Residual sum of squares": fits.rss[degree],
+            },
+            span if basis == "raw" else f"{written.summary} The offset makes no difference.",
+            Table(pd.DataFrame([written.coef.array], ["Coefficient"], written.labels)),
+        )
+        return segments, logs, rounding.digits_lost(sample, basis), view
+
+    def update(basis: str, degree: int, offset: float) -> View:
+        segments, logs, lost, view = state(basis, degree, offset if basis == "raw" else 0.0)
+        curve.set_ydata(curves[degree])
+        shapes.set_segments(segments)
+        values.set_data(np.arange(degree + 1) + 1, logs)
+        for bar, count, height in zip(bars, counts, lost.values(), strict=True):
+            bar.set_height(height)
+            count.set(y=height + 0.2, text=f"{height:.0f}")
+        return view
+
+    return Explorer(
+        figure,
+        update,
+        alt="A fitted curve, its basis functions, their singular values and the digits lost",
+        basis=Choice(BASES, value=basis_name(basis)),
+        degree=Slider(range(1, fits.top + 1), value=degree),
+        offset=Slider(_offsets(low, high), "Offset of x", value=0.0),
+    )
+
+
+def _moved(rows: Data, offset: float) -> Data:
+    predictors = (Predictor("x", offset=rows.predictors[0].offset),)
+    return replace(rows, x=rows.x + offset, predictors=predictors)
+
+
+def _offsets(low: float, high: float) -> list[float]:
+    """Shifts that put zero in the middle of x, at its start, near it, as given, and far away."""
+    width = high - low
+    far = 10 ** np.ceil(np.log10(max(50 * width, 5 * abs(high))))
+    shifts = {-(low + high) / 2, -low, 2 * width - low, 0.0, far}
+    return sorted(float(shift) + 0.0 for shift in shifts)

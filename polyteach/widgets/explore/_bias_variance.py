@@ -1,0 +1,108 @@
+"""A cloud of fits to fresh samples, beside the split of their error."""
+
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+
+from polyteach.analysis.bias_variance import BiasVariance
+from polyteach.analysis.candidates import candidates
+from polyteach.analysis.setting import Setting, like, read_setting
+from polyteach.plots import style
+from polyteach.plots.bias_variance import PARTS, draw_split
+from polyteach.plots.fit import label_x, positions
+from polyteach.widgets import Explorer, Slider, View
+from polyteach.widgets.explore._degrees import degrees_offered
+
+FITS, MOST_POINTS = 16, 300
+SIZES, NOISES = (0.5, 1, 3, 10), (1 / 3, 1, 2)  # as multiples of those given
+MOST_ROWS = 100_000  # larger samples are not offered, unless x itself is one
+
+
+def bias_variance(
+    truth: Any = None,
+    x: Any = None,
+    sigma: Any = None,
+    *,
+    data: Any = None,
+    degree: int | None = None,
+    max_degree: int | None = None,
+    seed: int = 0,
+) -> Explorer:
+    """Move the degree, the number of rows and the noise, and watch bias and variance trade.
+
+    `truth`, `x` and `sigma` are as for `pt.bias_variance`. The traits are `degree`, `rows` and
+    `noise`, the root mean square of the noise's standard deviation.
+
+    >>> bias_variance(np.exp, 20, 0.1, max_degree=4).rows
+    20
+    """
+    world = read_setting(truth, x, sigma, data=data)
+    fits, degree = degrees_offered(world.data, degree, max_degree, usual=(1, 10), least=0)
+    n, top, (predictor,) = world.data.n, fits.top, world.data.predictors
+    typical = float(np.sqrt(np.mean(world.noise**2)))
+    splits, clouds = {}, {}
+    for rows in sorted({max(round(n * f), top + 2) for f in SIZES if n * f <= max(MOST_ROWS, n)}):
+        resized = world if rows == n else world.on(like(world.data, rows))
+        if (fits := candidates(resized.data, top)).top < top:
+            continue
+        shown = style.thin(resized.data.x[:, 0], most=MOST_POINTS)
+        for factor in NOISES:
+            split = splits[rows, typical * factor] = BiasVariance(
+                _noisier(resized, factor), fits, seed=seed
+            )
+            y, curves = split.sample_fits(FITS)
+            sample = np.c_[positions(predictor, resized.data.x[shown, 0]), y[0, shown]]
+            clouds[rows, typical * factor] = sample, curves, split.mean_fits
+    across = positions(predictor, world.at[:, 0])
+
+    figure, (left, right) = style.figure(1, 2, size=(8.6, 3.9))
+    points = left.scatter([], [], **style.POINTS | {"s": 10, "alpha": 0.5})
+    cloud = LineCollection([], colors=style.CONFIDENCE, linewidths=0.9, alpha=0.7, zorder=1.8)
+    left.add_collection(cloud)
+    (mean,) = left.plot([], [], **style.FIT_LINE, label="Mean fit")
+    true = world.truth(world.at)
+    left.plot(across, true, **style.TRUTH_LINE | {"zorder": 4}, label="Truth")
+    left.set_ylim(true.min() - 4 * typical, true.max() + 4 * typical)
+    label_x(left, predictor)
+    style.label(left, y=world.data.response, title=f"{FITS} fits, and one fit's sample")
+    tables = {key: split.exact.to_dict("list") for key, split in splits.items()}
+    lines = draw_split(right, splits[n, typical].exact)
+    least = min(min(table["variance"]) for table in tables.values())
+    right.set_ylim(least, 2 * max(max(table["test"]) for table in tables.values()))
+    cursor = right.axvline(degree, color=style.MUTED, linewidth=8, alpha=0.3, zorder=1)
+    (best,) = right.plot([], [], "o", color=style.INK, label="Best degree")
+    style.label(right, title="Averaged over all samples")
+    style.legend(figure)
+
+    def update(degree: int, rows: int, noise: float) -> View:
+        table, (sample, curves, means) = tables[rows, noise], clouds[rows, noise]
+        points.set_offsets(sample)
+        cloud.set_segments([np.column_stack([across, fit]) for fit in curves[degree]])
+        mean.set_data(across, means[degree])
+        for part, line in lines.items():
+            line.set_ydata(table[part])
+        winner = int(np.argmin(table["test"]))
+        best.set_data([winner], [table["test"][winner]])
+        cursor.set_xdata([degree] * 2)
+        larger = "Bias²" if table["bias2"][degree] > table["variance"][degree] else "Variance"
+        parts = ("bias2", "variance", "noise", "test", "training")
+        return View(
+            {PARTS[part]["label"]: f"{table[part][degree]:.3g}" for part in parts},
+            f"{larger} is the larger part of this degree's avoidable error. With these rows and "
+            f"this noise, degree {winner} has the least test error.",
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt="Fits to many samples around the true curve, beside bias, variance and error by degree",
+        degree=Slider(range(top + 1), value=degree),
+        rows=Slider(sorted({rows for rows, _ in splits}), value=n),
+        noise=Slider([typical * f for f in NOISES], "Noise σ", value=typical, format="{:.2g}"),
+    )
+
+
+def _noisier(world: Setting, factor: float) -> Setting:
+    return replace(world, sigma=lambda x: factor * world.sigma(x))

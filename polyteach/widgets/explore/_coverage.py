@@ -1,0 +1,125 @@
+"""Draw sample after sample, and count the intervals that hold the truth."""
+
+from typing import Any
+
+import numpy as np
+from matplotlib.collections import LineCollection
+
+from polyteach.analysis import criteria
+from polyteach.analysis.coverage import coverage as count_coverage
+from polyteach.analysis.setting import read_setting
+from polyteach.core.fitting import Fit
+from polyteach.plots import style
+from polyteach.plots.fit import label_x, positions
+from polyteach.widgets import Choice, Explorer, Slider, Steps, View, follow
+from polyteach.widgets.explore._degrees import degrees_offered
+from polyteach.widgets.places import place_names
+
+SAMPLES, GRID, STOPS = 40, 61, 3
+MOST_POINTS = 200
+
+
+def gentle_bend(x: np.ndarray) -> np.ndarray:
+    return x + x**2
+
+
+def usual_degree(truth: Any) -> int:
+    return max(truth.degree, 1) if isinstance(truth, Fit) else 2
+
+
+def coverage(
+    truth: Any = None,
+    x: Any = None,
+    sigma: Any = None,
+    *,
+    data: Any = None,
+    degrees: Any = None,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Explorer:
+    """Step through samples from a known truth, with the degree fixed or chosen by a rule.
+
+    `truth`, `x` and `sigma` are as for `pt.coverage`, but the truth is x + x² unless given.
+    `degrees` lists the degrees and rules on offer. The traits are `degree`, `x0` and `sample`.
+
+    >>> coverage(np.exp, 20, 0.1, degrees=[3, "bic"]).degree
+    3
+    """
+    world = read_setting(gentle_bend if truth is None else truth, x, sigma, data=data)
+    usual = usual_degree(truth)
+    fits, opening = degrees_offered(world.data, None, None, usual=(usual, max(usual, 6)))
+    if degrees is None:
+        degrees = [*sorted({1, opening, fits.top}), "aic", "bic"]
+    world, (predictor,) = world.judged_on(GRID), world.data.predictors
+    offered = np.ravel(np.array(degrees, dtype=object)).tolist()
+    results = {d: count_coverage(world, degree=d, level=level, seed=seed) for d in offered}
+    shown = style.thin(world.data.x[:, 0], most=MOST_POINTS)
+    count = min(SAMPLES, world.runs(None))
+    samples = np.vstack([y[:, shown] for y in world.samples(count, seed)])
+    true, across = world.truth(world.at), positions(predictor, world.at[:, 0])
+    observed, stride = positions(predictor, world.data.x[shown, 0]), (GRID - 1) // (STOPS - 1)
+    stops, numbers = world.at[::stride, 0].tolist(), np.arange(1, count + 1)
+    names = place_names(predictor, np.array(stops))
+
+    figure, (left, right) = style.figure(1, 2)
+    points = left.scatter(observed, samples[0], **style.POINTS)
+    left.plot(across, true, **style.TRUTH_LINE, label="Truth")
+    (curve,) = left.plot([], [], **style.FIT_LINE, label="Fit")
+    band = left.fill_between([], [], **style.CONFIDENCE_BAND, label=f"{100 * level:g}% confidence")
+    (interval,) = left.plot([], [], linewidth=4, solid_capstyle="butt", zorder=4)
+    left.update_datalim([(across[0], samples.min()), (across[0], samples.max())])
+    left.autoscale()
+    label_x(left, predictor)
+    style.label(left, y=world.data.response, title="One sample")
+    hits = LineCollection([], colors=style.FIT, linewidths=2.2)
+    misses = LineCollection([], colors=style.HIGHLIGHT, linewidths=3.2, label="Misses the truth")
+    right.add_collection(hits)
+    right.add_collection(misses)
+    right.axhline(0, **style.TRUTH_LINE)
+    cursor = right.axvline(1, color=style.MUTED, linewidth=8, alpha=0.3, zorder=1)
+    ends = [abs(r.first.curves - true) + r.first.confidence for r in results.values()]
+    reach = np.quantile(np.array(ends)[:, :count, ::stride], 0.99)
+    right.set(xlim=(0, count + 1), ylim=(-reach, reach))
+    style.label(right, "Sample", "Interval minus the truth", f"{count} samples' intervals at x₀")
+    style.legend(figure)
+    drawn: dict[str, Any] = {}
+
+    def update(degree: Any, sample: int, x0: float) -> View:
+        result, run, i = results[degree], sample - 1, stops.index(x0) * stride
+        curves, halves = result.first.curves[:count], result.first.confidence[:count]
+        held = np.abs(curves[:, i] - true[i]) <= halves[:, i]
+        if drawn.get("sample") != (degree, sample):
+            drawn["sample"] = degree, sample
+            points.set_offsets(np.c_[observed, samples[run]])
+            curve.set_data(across, curves[run])
+            follow(band, across, curves[run] - halves[run], curves[run] + halves[run])
+            cursor.set_xdata([sample] * 2)
+        bounds = curves[:, i, None] + np.outer(halves[:, i], [-1, 1])
+        segments = np.stack([np.c_[numbers, numbers], bounds - true[i]], axis=-1)
+        hits.set_segments(segments[held])
+        misses.set_segments(segments[~held])
+        interval.set_data([across[i]] * 2, bounds[run])
+        interval.set_color(style.FIT if held[run] else style.HIGHLIGHT)
+        long_run = result.pointwise.confidence.iloc[i]
+        return View(
+            {
+                f"Held at x₀, of these {count}": held.sum(),
+                f"Held at x₀, of {len(result.degrees):,}": f"{long_run:.1%}",
+                "Held at every x at once": f"{result.whole_curve:.1%}",
+            },
+            f"Sample {sample} is fitted with degree {result.degrees[run]}. Its interval at x₀ "
+            f"{'holds' if held[run] else 'misses'} the truth.",
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt="One sample's fit and band around the true curve, beside many samples' intervals",
+        degree=Choice(offered, value=opening if opening in offered else None, format=_describe),
+        sample=Steps(numbers),
+        x0=Slider(stops, "x₀", value=stops[STOPS // 2], format=lambda v: names[stops.index(v)]),
+    )
+
+
+def _describe(degree: Any) -> str:
+    return f"by {criteria.NAMES[degree.lower()]}" if isinstance(degree, str) else str(degree)

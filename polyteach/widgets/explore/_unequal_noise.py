@@ -1,0 +1,106 @@
+"""Let the noise grow along x, and see which intervals keep their promise."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from polyteach.analysis.coverage import coverage
+from polyteach.analysis.setting import Setting, read_setting
+from polyteach.plots import style
+from polyteach.plots.coverage import draw_coverage
+from polyteach.plots.fit import label_x, positions
+from polyteach.widgets import Choice, Explorer, Slider, View, follow
+from polyteach.widgets.explore._coverage import MOST_POINTS, gentle_bend, usual_degree
+from polyteach.widgets.explore._degrees import degrees_offered
+
+RATIOS = (1, 2, 4, 8, 16)
+ROWS, GRID = 60, 41
+METHODS = {
+    "classical": "Classical errors assume one noise level, so they use the average everywhere.",
+    "HC3": "HC3 repairs the confidence band. Its prediction band still uses the average noise.",
+    "weighted": "With the true weights, 1/σ², both bands follow the noise.",
+}
+
+
+def unequal_noise(
+    truth: Any = None,
+    x: Any = None,
+    sigma: Any = None,
+    *,
+    data: Any = None,
+    degree: int | None = None,
+    level: float = 0.95,
+    seed: int = 0,
+) -> Explorer:
+    """Compare classical, HC3 and weighted intervals as the noise becomes unequal.
+
+    `truth` (x + x² unless given), `x` (60 rows) and `sigma` are as for `pt.coverage`. The noise
+    grows by the factor `ratio` from the lowest x to the highest, and keeps its mean variance.
+    The traits are `ratio` and `errors`.
+
+    >>> unequal_noise(np.exp, 30, 0.1).errors
+    'classical'
+    """
+    if truth is None:
+        truth, x = gentle_bend, ROWS if x is None else x
+    world = read_setting(truth, x, sigma, data=data)
+    _, degree = degrees_offered(world.data, degree, None, (usual_degree(truth),) * 2, least=0)
+    world, (predictor,) = world.judged_on(GRID), world.data.predictors
+    worlds = {ratio: _tilted(world, ratio) for ratio in RATIOS}
+    count = partial(coverage, degree=degree, level=level, seed=seed, runs=world.runs(None, 2e6))
+    results = {(r, e): count(worlds[r], errors=e) for r in RATIOS for e in METHODS}
+    shown = style.thin(world.data.x[:, 0], most=MOST_POINTS)
+    samples = {ratio: next(worlds[ratio].samples(1, seed))[0, shown] for ratio in RATIOS}
+    across, observed = (positions(predictor, x[:, 0]) for x in (world.at, world.data.x[shown]))
+
+    figure, (left, right) = style.figure(1, 2)
+    points = left.scatter(observed, samples[1], **style.POINTS | {"s": 12})
+    left.plot(across, world.truth(world.at), **style.TRUTH_LINE, label="Truth")
+    (curve,) = left.plot([], [], color=style.FIT, linewidth=1.4, zorder=3)
+    inner = left.fill_between([], [], **style.CONFIDENCE_BAND)
+    outer = left.fill_between([], [], **style.PREDICTION_BAND)
+    for result in results.values():
+        for sign in (-1, 1):
+            edge = result.first.curves[0] + sign * result.first.prediction[0]
+            left.update_datalim(np.c_[across, edge])
+    left.autoscale()
+    label_x(left, predictor)
+    style.label(left, y=world.data.response, title="One sample")
+    lines = draw_coverage(right, min(results.values(), key=lambda r: r.table.lowest.min()))
+    style.label(right, title=f"Over {len(result.degrees):,} samples")
+    style.legend(figure)
+
+    def update(ratio: int, errors: str) -> View:
+        result = results[ratio, errors]
+        _, fitted, confidence, prediction = (part[0] for part in result.first)
+        points.set_offsets(np.c_[observed, samples[ratio]])
+        curve.set_data(across, fitted)
+        follow(inner, across, fitted - confidence, fitted + confidence)
+        follow(outer, across, fitted - prediction, fitted + prediction)
+        readouts = {}
+        for kind, line in lines.items():
+            shares = result.pointwise[kind]
+            line.set_ydata(shares)
+            readouts[f"{kind.title()} coverage"] = f"{shares.min():.0%} to {shares.max():.0%}"
+        readouts["Mean confidence width"] = f"{result.pointwise.confidence_width.mean():.3g}"
+        return View(readouts, METHODS[errors])
+
+    return Explorer(
+        figure,
+        update,
+        alt="A sample whose noise grows along x with its bands, beside their coverage at each x",
+        ratio=Slider(RATIOS, "Noise, right ÷ left", value=8, format="{}×"),
+        errors=Choice(METHODS.keys()),
+    )
+
+
+def _tilted(world: Setting, ratio: float) -> Setting:
+    low, high = world.data.ranges[:, 0]
+
+    def tilted(x: np.ndarray) -> np.ndarray:
+        return world.sigma(x) * ratio ** ((x[:, 0] - low) / (high - low))
+
+    scale = np.linalg.norm(world.noise) / np.linalg.norm(tilted(world.data.x))
+    return replace(world, sigma=lambda x: scale * tilted(x))
