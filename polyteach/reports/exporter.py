@@ -36,7 +36,7 @@ class PageExporter(Exporter):
         notebook, resources = super().from_notebook_node(nb, resources, **options)
         resources["output_mimetype"] = self.output_mimetype
         name = resources["metadata"]["name"]
-        # Only a notebook that came from a file has a path. One built in memory is never run unasked.
+        # Only a notebook from a file has a path. One built in memory is never run unasked.
         path = resources["metadata"].get("path")
         folder = None if "path" not in resources["metadata"] else Path(path or ".")
         if self.run == "always" or (self.run == "auto" and folder and _lacks_outputs(notebook)):

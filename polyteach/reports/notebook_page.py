@@ -1,4 +1,4 @@
-"""A notebook, with the outputs that it has, as one page. Nothing here runs code or loads nbconvert."""
+"""A notebook and its saved outputs as one page. Nothing here runs code or loads nbconvert."""
 
 from collections.abc import Mapping
 from pathlib import Path

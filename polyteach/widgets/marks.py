@@ -56,6 +56,8 @@ def _line(line: Line2D) -> list[Shapes | Words]:
         )
         dashes = paint.dashes(line._dash_pattern)  # type: ignore[attr-defined]
         css = paint.css(paint.CLEAR, to_rgba(line.get_color(), alpha), line.get_linewidth(), dashes)
+        if not dashes:
+            css += f";stroke-linecap:{line.get_solid_capstyle().replace('projecting', 'square')}"
         found.append(Shapes(vertices, transform, None, ((len(vertices), css, ""),)))
     if line.get_marker() not in ("None", "none", "", " "):
         vertices = np.asarray(line.get_xydata())
@@ -131,7 +133,10 @@ def _text(text: Text) -> list[Shapes | Words]:
             {"left": "top", "right": "bottom"}.get(across, "center"),
         )
     extra = 1.2 * text.get_text().count("\n")
-    drop = {"top": 0.76, "baseline": -extra, "bottom": -extra - 0.22}.get(down, 0.3 - extra / 2)
+    gap = 0.1 if extra else 0  # Above and below several lines
+    drop = {"top": 0.76 + gap, "baseline": -extra, "bottom": -extra - 0.24 - gap}.get(
+        down, 0.28 - extra / 2
+    )
     anchor = {"left": "start", "right": "end"}.get(across, "middle")
     css = (
         f"{paint.css(to_rgba(text.get_color(), text.get_alpha()), paint.CLEAR, 0)};"
@@ -163,8 +168,7 @@ def _steps(line: Line2D) -> Any:
 
 
 def _codes(path: Path) -> NDArray[Any]:
-    joined = np.full(len(path), Path.LINETO)
-    return joined if path.codes is None else np.asarray(path.codes)
+    return np.full(len(path), Path.LINETO) if path.codes is None else np.asarray(path.codes)
 
 
 @lru_cache(1024)

@@ -45,7 +45,11 @@ def _respell(element: Element) -> None:
         letter = re.sub("LATIN |GREEK |LETTER ", "", unicodedata.name(text, ""))
         with suppress(KeyError):
             element.text = unicodedata.lookup(f"MATHEMATICAL BOLD ITALIC {letter}")
-    if element.tag == "mover" and element[-1].text in ("¯", "^", "~"):
+    if element.tag == "mover" and element[-1].text in ("¯", "―"):
+        element.tag = "mrow"  # A font's own bar is thinner than a pixel, and can vanish.
+        element.attrib = {"style": "border-top:1px solid;padding-top:0.12em"}
+        del element[-1]
+    if element.tag == "mover" and element[-1].text in ("^", "~"):
         element.set("accent", "true")
         if len("".join(element[0].itertext())) == 1:
             element[-1].set("stretchy", "false")

@@ -93,7 +93,7 @@ class Picture:
             body = root.findall(f".//g[@data-panel='{number}']")
             if self.whole:
                 body = [g for g in root.findall("g/g")[1:] if "data-legend" not in g.attrib]
-            zoom = min(max(box[2] / PHONE_WIDTH, 1), 1.25)
+            zoom = min(max(box[2] / PHONE_WIDTH, 1), 1.35)
             panels.append(
                 f'<div class="pt-panel" style="flex-grow:{box[2]:.0f};--pt-phone:{zoom:.2f}">'
                 f'<svg role="img" aria-label="{escape(alt)}" '

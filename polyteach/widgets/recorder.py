@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Hashable
 from contextlib import suppress
+from copy import deepcopy
 from html import escape
 from typing import Any
 
@@ -11,7 +12,7 @@ from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.path import Path
-from matplotlib.text import Text
+from matplotlib.text import Annotation, Text
 
 from polyteach.core.errors import PolyteachError
 from polyteach.widgets.live import PLACEHOLDER, Ledger, Live
@@ -33,16 +34,19 @@ class Recorder:
         self.figure, self.store = figure, store
         self.panels = [panel for ax in figure.axes for panel in (ax, *ax.child_axes)]
         self.artists = {artist: ax for ax in self.panels for artist in _contents(ax)}
-        self.labels = [label for ax in self.panels for label in _labels(ax)] + figure.texts
+        self.labels: list[Text] = []
         self.added: dict[tuple[Axes, float], list[Artist]] = {}
+        self._cycles = {ax: deepcopy(_colour_cycles(ax)) for ax in self.panels}
         self.opening: dict[Artist, int] = {}
-        self._limits: list[Any] = []
+        self._frames: list[Any] = []
         self._drawings: dict[Hashable, int] = {}  # By slot, as last seen
+        self._targets: dict[Artist, tuple[Any, ...]] = {}
         self._known: dict[Hashable, Hashable] = {}
 
     def prepare(self) -> None:
         """Note the opening state, once the layout is final."""
-        self._limits = self._read_limits()
+        self._frames = self._read_frames()
+        self.labels = [label for ax in self.panels for label in _labels(ax)] + self.figure.texts
         for artist in [*self.artists, *self.labels]:
             # Until a state touches it, an artist looks like this. Images and the like are
             # refused only if they change.
@@ -53,6 +57,11 @@ class Recorder:
 
     def sweep_up(self) -> None:
         """Remove what the state before added, and note what this one has."""
+        if any(artist.axes is None for artist in self.artists):
+            raise PolyteachError(
+                "update cleared the axes, or removed an artist that was drawn before it. The axes "
+                "stay fixed: hide the artist with set_visible(False), or draw it within update."
+            )
         old = {artist for group in self.added.values() for artist in group}
         self.added = defaultdict(list)
         for ax in self.panels:
@@ -63,21 +72,19 @@ class Recorder:
                 elif artist not in self.artists:
                     self.added[ax, artist.get_zorder()].append(artist)
             ax.containers.clear()
+        # So that what the next state adds takes the same default colours as what this one did.
+        for ax in {ax for ax, _ in self.added}:
+            vars(ax).update(deepcopy(self._cycles[ax]))
 
     def read(self, ledger: Ledger) -> dict[Hashable, int]:
         """The number of the drawing in each slot that `update` has touched so far."""
-        if self._read_limits() != self._limits:
+        if self._read_frames() != self._frames:
             raise PolyteachError(
-                "update cleared the axes or changed their limits. An explorer's axes stay fixed: "
-                "set them once, before update, wide enough for every state."
+                "update cleared the axes, or set their limits, ticks or legend. An explorer's axes "
+                "stay fixed: set them up once, before update, wide enough for every state."
             )
         for artist in [*self.artists, *self.labels]:
-            if artist.figure is None:
-                raise PolyteachError(
-                    "update removed an artist that was drawn before it. "
-                    "Hide it with set_visible(False), or draw it within update."
-                )
-            if artist.stale or artist in ledger.followers:
+            if artist.stale or artist in ledger.followers or self._changed_quietly(artist, ledger):
                 self._drawings[artist] = self.drawing([artist], ledger)
                 artist.stale = False
         added = {slot: self.drawing(group, ledger) for slot, group in self.added.items()}
@@ -113,6 +120,23 @@ class Recorder:
             raise PolyteachError("Dragged points, and what follows them, need a linear y axis.")
         slope = -ax.bbox.height / ax.viewLim.height
         return self.figure.bbox.height - ax.bbox.y0 - slope * ax.viewLim.y0, slope
+
+    def _changed_quietly(self, artist: Artist, ledger: Ledger) -> bool:
+        """Two changes leave matplotlib's `stale` flag down: a live number's, and `note.xy = …`."""
+        if isinstance(artist, Annotation):
+            before, self._targets[artist] = self._targets.get(artist), tuple(artist.xy)
+            if before != self._targets[artist]:
+                return True
+        return bool(
+            ledger.printed and isinstance(artist, Text) and PLACEHOLDER.search(artist.get_text())
+        )
+
+    def write_out_numbers(self, ledger: Ledger) -> None:
+        """Give matplotlib digits to draw where a text holds live numbers."""
+        digits = [format(number.value, spec) for number, spec in ledger.printed]
+        for ax in self.panels if digits else []:
+            for text in [*ax.texts, *_labels(ax), *self.figure.texts]:
+                text.set_text(PLACEHOLDER.sub(lambda m: digits[int(m[1])], text.get_text()))
 
     def _words(self, words: Words, ledger: Ledger) -> Hashable:
         x, y = round(words.place[0], 1), round(self.figure.bbox.height - words.place[1], 1)
@@ -154,12 +178,24 @@ class Recorder:
             store.integers(list(map(store.value, shapes.pieces))),
         )
 
-    def _read_limits(self) -> list[Any]:
-        return [(ax.viewLim.get_points().tobytes(), ax.title) for ax in self.panels]
+    def _read_frames(self) -> list[Any]:
+        return [
+            (
+                ax.viewLim.get_points().tobytes(),
+                ax.xaxis.major.locator,
+                ax.yaxis.major.locator,
+                ax.get_legend(),
+            )
+            for ax in self.panels
+        ]
 
 
 def _contents(ax: Axes) -> list[Artist]:
     return list(ax._children)  # type: ignore[attr-defined]
+
+
+def _colour_cycles(ax: Any) -> dict[str, Any]:
+    return {name: getattr(ax, name) for name in ("_get_lines", "_get_patches_for_fill")}
 
 
 def _labels(ax: Any) -> list[Text]:

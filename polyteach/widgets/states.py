@@ -14,7 +14,7 @@ from polyteach.core.errors import PolyteachError
 from polyteach.widgets.controls import Control
 from polyteach.widgets.drag import Drag
 from polyteach.widgets.legend import Legend
-from polyteach.widgets.live import PLACEHOLDER, Ledger
+from polyteach.widgets.live import Ledger
 from polyteach.widgets.picture import Picture
 from polyteach.widgets.recorder import Recorder
 from polyteach.widgets.store import Store
@@ -49,7 +49,7 @@ class States:
         self.store = Store()
         self.recorder = Recorder(figure, self.store)
         self.legend = Legend(figure, self.recorder.artists)
-        self._visit(self.start)
+        self.recorder.write_out_numbers(self._visit(self.start)[0])
         self.picture = Picture(figure)
         self.recorder.prepare()
         positions = itertools.product(*(range(len(c.values)) for c in controls.values()))
@@ -59,7 +59,7 @@ class States:
         """The explorer at its opening state, and a plain image of it."""
         ledger, parts = self._visit(self.start)
         parts = {name: self.recorder.fill_in(html, ledger) for name, html in parts.items()}
-        self._write_out_numbers(ledger)
+        self.recorder.write_out_numbers(ledger)
         slots = self._mark_slots()
         panels, image = self.picture.draw(alt)
         data = self.store.pack(
@@ -123,13 +123,6 @@ class States:
         for legend in self.picture.figure.legends:
             self.picture.wrap(legend, {"data-legend": ""})
         return columns
-
-    def _write_out_numbers(self, ledger: Ledger) -> None:
-        """Give matplotlib digits to draw where a text holds live numbers."""
-        digits = [format(number.value, spec) for number, spec in ledger.printed]
-        for ax in self.recorder.panels if digits else []:
-            for text in [*ax.texts, *self.recorder.labels]:
-                text.set_text(PLACEHOLDER.sub(lambda m: digits[int(m[1])], text.get_text()))
 
     def _handles(self, drag: Drag) -> dict[str, Any]:
         ax = drag.points.axes

@@ -52,10 +52,10 @@ class Store:
             "floats": [len(array) // 8 for array in self._floats],
             "values": list(self._values),
         }
-        # The second differences of a smooth curve are tiny. Folding the sign into the lowest
+        # The third differences of a smooth curve are tiny. Folding the sign into the lowest
         # bit leaves their upper bytes zero, and those pack to almost nothing.
         integers = np.frombuffer(b"".join(self._integers), "<i4")
-        bends = np.diff(integers, 2, prepend=np.zeros(2, "<i4"))
+        bends = np.diff(integers, 3, prepend=np.zeros(3, "<i4"))
         parts = {
             "header": zlib.compress(json.dumps(header, separators=(",", ":")).encode()),
             "integers": _deflate((bends << 1) ^ (bends >> 31)),

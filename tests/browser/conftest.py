@@ -52,6 +52,6 @@ def lab_server(browser, tmp_path_factory):
 
 @pytest.fixture
 def lab(lab_server):
-    """JupyterLab serving `lab.folder`. `lab.open(name)` gives the page; `lab.run_all(page)` runs it."""
+    """JupyterLab serving `lab.folder`: `page = lab.open(name)`, then `lab.run_all(page)`."""
     yield lab_server
     lab_server.close_notebooks()

@@ -48,7 +48,7 @@ def fit(
     (predictor,) = rows.predictors
     across, grid = positions(predictor, fits.x), positions(predictor, fits.grid)
 
-    figure, (top, bottom) = style.figure(2, size=(6.8, 4.5), sharex=True, height_ratios=[2.7, 1])
+    figure, (top, bottom) = style.figure(2, size=(6.8, 4.7), sharex=True, height_ratios=[2.4, 1])
     points = top.scatter(across, fits.y, **style.POINTS, label=points_label(len(across), rows.n))
     (curve,) = top.plot([], [], **style.FIT_LINE, label="Fit")
     inner = top.fill_between([], [], **style.CONFIDENCE_BAND, label=f"{100 * level:g}% confidence")
@@ -56,7 +56,8 @@ def fit(
     errors = bottom.scatter([], [], **style.POINTS | {"s": 10})
     bottom.axhline(0, **style.FIT_LINE | {"linewidth": 1.2})
     top.margins(0.03, 0.2)
-    bottom.set_ylim(-fits.reach, fits.reach)
+    reach = 1.2 * fits.reach[min(degree, 1) :].max() or 1
+    bottom.set_ylim(-reach, reach)
     style.label(top, y=rows.response)
     name = "Residual" if rows.weights is None else "√w × residual"
     style.label(bottom, y=f"{name} / σ" if fits.in_sigmas else name)
@@ -90,7 +91,7 @@ def fit(
     return Explorer(
         figure,
         update,
-        alt=f"{rows.response} against {predictor.name} with a fitted polynomial, above its residuals",
+        alt=f"{rows.response} against {predictor.name} with a fitted curve, and its residuals",
         degree=Slider(range(fits.leverage.shape[1]), value=degree),
         confidence=Toggle("Confidence band", value=True),
         prediction=Toggle("Prediction band"),
@@ -126,7 +127,7 @@ class _Fits:
         sigmas = np.sqrt(self.rss / (rows.n - 1 - np.arange(highest + 1)))
         self.in_sigmas, self.tiny = sigmas[0] > 10 * sigmas[-1], 1e-12 * sigmas[0]
         sizes = np.abs(self.residuals) * np.sqrt(self.weights)[:, None]
-        self.reach = 1.15 * (sizes / (sigmas + self.tiny) if self.in_sigmas else sizes).max() or 1
+        self.reach = (sizes / (sigmas + self.tiny) if self.in_sigmas else sizes).max(axis=0)
 
     def at(self, degree: int, y: Live) -> tuple[Live, Live, Live]:
         """The curve, the weighted residuals and the residual sum of squares."""

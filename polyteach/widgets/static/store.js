@@ -28,9 +28,10 @@ async function unpack(data) {
   const parts = await Promise.all([data.header, data.integers, data.floats].map(inflate));
   const header = JSON.parse(new TextDecoder().decode(parts[0]));
   const integers = interleave(parts[1], Int32Array);
-  for (let i = 0, step = 0, value = 0; i < integers.length; i++) {
-    step += (integers[i] >>> 1) ^ -(integers[i] & 1);
-    integers[i] = value += step;
+  for (let i = 0, bend = 0, step = 0, value = 0; i < integers.length; i++) {
+    bend = (bend + ((integers[i] >>> 1) ^ -(integers[i] & 1))) | 0;
+    step = (step + bend) | 0;
+    integers[i] = value = (value + step) | 0;
   }
   return {
     ...header,

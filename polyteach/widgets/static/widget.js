@@ -6,9 +6,13 @@ function uniquePrefix() {
   return `pt${Math.random().toString(36).slice(2)}-`;
 }
 
+// Plain keys belong to the control in focus. Shift+Enter, Ctrl+S and the like stay JupyterLab's.
+function claimKeys({ target, ctrlKey, metaKey, shiftKey }) {
+  target.toggleAttribute("data-lm-suppress-shortcuts", !(ctrlKey || metaKey || shiftKey));
+}
+
 async function enable(widget, model) {
-  // Keys pressed in a control are not JupyterLab's shortcuts.
-  widget.dataset.lmSuppressShortcuts = "true";
+  for (const event of ["focusin", "keydown", "keyup"]) widget.addEventListener(event, claimKeys);
   enableQuestions(widget);
   const explorer = widget.querySelector(".polyteach-explorer");
   if (explorer) await enableExplorer(explorer, model);

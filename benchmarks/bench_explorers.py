@@ -1,0 +1,137 @@
+"""Explorers and lessons. A repaint runs from a control's event to the end of the next frame."""
+
+import statistics
+import tempfile
+from collections.abc import Iterator
+from datetime import datetime
+from pathlib import Path
+
+import nbformat
+from nbclient import NotebookClient
+from playwright.sync_api import sync_playwright
+
+import polyteach as pt
+from benchmarks.harness import Row, seconds
+from polyteach.data.course import course_folder
+from polyteach.reports.notebook_page import notebook_html
+from polyteach.reports.page import write_atomically
+from tests.browser.driving import JupyterLab, chromium_path, write_notebook
+
+FRAME = 1 / 60
+
+# The same picture as pt.explore.fit's: points, curve, confidence band and residuals.
+PEER = """
+import matplotlib.pyplot as plt, numpy as np
+from ipywidgets import interact
+x, y = pt.datasets.engel()[["income", "food"]].to_numpy().T
+grid = np.linspace(x.min(), x.max(), 200)
+
+@interact(degree=(0, 8))
+def draw(degree=1):
+    q, r = np.linalg.qr(np.vander(x / 2500 - 1, degree + 1))
+    on_grid = np.vander(grid / 2500 - 1, degree + 1) @ np.linalg.inv(r)
+    curve, residuals = on_grid @ (q.T @ y), y - q @ (q.T @ y)
+    half = 1.97 * residuals.std(ddof=degree + 1) * np.linalg.norm(on_grid, axis=1)
+    _, (top, bottom) = plt.subplots(2, figsize=(6.8, 4.7), sharex=True)
+    top.scatter(x, y), top.plot(grid, curve), top.fill_between(grid, curve - half, curve + half)
+    top.set_ylim(0, 2400), bottom.scatter(x, residuals)
+    plt.show()
+"""
+
+# Each step starts at a random moment within a frame, so it includes the wait for the next one.
+TIME_STEPS = """async (root, count) => {
+  const wait = (ms) => new Promise((done) => setTimeout(done, ms));
+  const painted = () => new Promise((done) => requestAnimationFrame(() => {
+    const channel = new MessageChannel();
+    channel.port1.onmessage = done;
+    channel.port2.postMessage(0);
+  }));
+  const peer = root.querySelector(".noUi-handle");
+  const picture = () =>
+    peer ? root.querySelector("img")?.src : root.querySelector(".pt-panels").innerHTML;
+  const input = root.querySelector("input[type=range]");
+  const others = root.querySelectorAll(".pt-control input");
+  const times = [];
+  for (let i = 0; i < count; i++) {
+    await wait(25 + 17 * Math.random());
+    const before = picture();
+    const start = performance.now();
+    if (peer) {
+      peer.dispatchEvent(new KeyboardEvent("keydown", { key: i % 2 ? "ArrowLeft" : "ArrowRight" }));
+      while (!picture() || picture() === before) await wait(1);
+      await root.querySelector("img").decode();
+    } else if (input) {
+      input.value = (Number(input.value) + 1) % (Number(input.max) + 1);
+      input.dispatchEvent(new Event("input", { bubbles: true }));
+    } else others[(i + 1) % others.length].click();
+    await painted();
+    const time = performance.now() - start;
+    if (picture() !== before) times.push(time / 1000);
+  }
+  return times;
+}"""
+
+WARM_UP = """
+import matplotlib.pyplot, numpy, pandas, scipy.interpolate, scipy.linalg, scipy.special
+import polyteach as pt
+for package in (pt, pt.explore):
+    for name in package.__all__:
+        getattr(package, name)
+"""
+
+
+def run() -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium_path())
+        with JupyterLab(folder, browser) as lab:
+            write_notebook(lab.folder / "a.ipynb", "import polyteach as pt\npt.explore.fit()", PEER)
+            page = lab.open("a.ipynb", viewport={"width": 1300, "height": 2000})
+            lab.run_all(page)
+            page.locator(".widget-interact img").wait_for()
+            ours = repaint(page.locator(".polyteach-explorer[data-ready]"))
+            theirs = repaint(page.locator(".widget-interact"), count=16)
+            lab.close_notebooks()
+        peer = {"peer": "`interact` with matplotlib", "theirs": theirs, "ratio": 10}
+        yield Row("Slider step to repaint, JupyterLab", ours, **peer, limit=FRAME)
+
+        page = browser.new_page(viewport={"width": 1300, "height": 1200})
+        for name in sorted(pt.explore.__all__, key=lambda name: name != "fit"):
+            build = getattr(pt.explore, name)
+            page.goto(export(build(), Path(folder) / f"{name}.html").as_uri())
+            if not page.locator("[data-scene]").count():  # The limits are for 2-D explorers.
+                ours = repaint(page.locator(".polyteach-explorer[data-ready]"))
+                if name == "fit":
+                    yield Row("Slider step to repaint, exported", ours, **peer, limit=FRAME)
+                else:
+                    yield Row(f"`explore.{name}`: repaint", ours, limit=FRAME)
+            page.goto("about:blank")
+            yield Row(f"`explore.{name}`: build", seconds(build, 3, warm_up=False), limit=0.5)
+
+    for lesson in sorted(course_folder("notebooks").glob("*.ipynb")):
+        if time := lesson_seconds(lesson):
+            yield Row(f"Lesson `{lesson.stem}`, after imports", time, limit=5)
+
+
+def repaint(widget, count: int = 31) -> float:
+    times = widget.evaluate(TIME_STEPS, count)
+    assert len(times) > count / 2, "most steps should change the picture"
+    return statistics.median(times)
+
+
+def export(widget, path: Path) -> Path:
+    output = nbformat.v4.new_output("display_data", widget._repr_mimebundle_()[0])
+    cell = nbformat.v4.new_code_cell(outputs=[output])
+    return write_atomically(path, notebook_html({"cells": [cell]}))
+
+
+def lesson_seconds(path: Path) -> float:
+    """From the start of the lesson's first cell to the end of its last, in a warm kernel."""
+    notebook = nbformat.read(path, as_version=4)
+    cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
+    if not cells:
+        return 0
+    notebook.cells = [nbformat.v4.new_code_cell(WARM_UP), *cells]
+    NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
+    start = cells[0].metadata.execution["iopub.status.busy"]
+    end = cells[-1].metadata.execution["iopub.status.idle"]
+    return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds()

@@ -1,0 +1,100 @@
+import base64
+import subprocess
+import sys
+
+import pytest
+from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_output
+
+import polyteach as pt
+from polyteach.reports.exporter import PageExporter
+from polyteach.reports.notebook_page import notebook_html
+from polyteach.reports.outputs import PLOTLY, WIDGET
+from polyteach.reports.page import write_atomically
+
+PIXEL = base64.b64decode("R0lGODlhAQABAAAAACH5BAEKAAEALAAAAAABAAEAAAICTAEAOw==")
+
+
+def showing(*bundles, source="show()", **metadata):
+    outputs = [new_output("display_data", data) for data in bundles]
+    return new_code_cell(source, outputs=outputs, metadata=metadata)
+
+
+def page(*cells, **options):
+    return notebook_html(new_notebook(cells=list(cells)), **options)
+
+
+def body(*cells, **options):
+    return page(*cells, **options).partition("<main>")[2].partition("</main>")[0]
+
+
+def test_formulas_are_typeset_in_cells_and_outputs():
+    outputs = showing({"text/latex": r"$\displaystyle x^2$"}, {"text/markdown": "$$y$$"})
+    assert body(new_markdown_cell("$z$"), outputs).count("<math") == 3
+
+
+def test_images_are_embedded_or_named_but_never_fetched(tmp_path):
+    (tmp_path / "a dot.gif").write_bytes(PIXEL)
+    (tmp_path / "notes.txt").write_text("private")
+    cell = new_markdown_cell(
+        "![](a%20dot.gif) <img width=9 src='a dot.gif'> ![](attachment:b.gif) "
+        "![](https://example.org/c.png) ![](notes.txt)",
+        attachments={"b.gif": {"image/gif": base64.b64encode(PIXEL).decode()}},
+    )
+    with pytest.warns(pt.PolyteachWarning, match="no image 'notes.txt'"):
+        html = body(cell, folder=tmp_path)
+    assert html.count("<img") == html.count(base64.b64encode(PIXEL).decode()) == 3
+
+
+def test_folded_code_and_a_prompts_code_are_left_out():
+    prompt, _ = pt.ask("Which?", {"a": "Because"})._repr_mimebundle_()
+    folded = showing({"text/plain": "42"}, source="secret", jupyter={"source_hidden": True})
+    html = body(showing(prompt, source="secret"), folded)
+    assert "secret" not in html
+    assert "Which?" in html
+    assert "42" in html
+
+
+def test_each_script_is_inlined_once_and_only_where_needed():
+    prompt, _ = pt.ask("Which?", {"a": "Because"})._repr_mimebundle_()
+    figure = {PLOTLY: {"data": [], "layout": {}}}
+    assert "<script" not in page(showing({"text/plain": "1"}))
+    assert page(showing(prompt, prompt)).count("<script") == 1
+    assert page(showing(figure, figure)).count("* plotly.js v") == 1
+
+
+def test_a_widget_with_no_saved_state_is_not_blank():
+    shown = {WIDGET: {"model_id": "gone"}, "text/plain": "IntSlider(value=3)"}
+    assert "IntSlider(value=3)" in body(showing(shown))
+
+
+def test_streams_are_plain_text():
+    texts = ["10%\r", "\x1b[1m100%\x1b[0m <b>\n"]
+    cell = new_code_cell("go()", outputs=[new_output("stream", text=text) for text in texts])
+    assert '<pre class="stdout">\n100% &lt;b&gt;</pre>' in body(cell)
+
+
+def test_an_untrusted_notebook_brings_no_markup_of_its_own():
+    shown = showing({"text/html": "<b>x</b>", "text/plain": "plain x"})
+    html = body(new_markdown_cell("<b>y</b>"), shown, trusted=False)
+    assert "<b>" not in html
+    assert "plain x" in html
+
+
+def test_a_notebook_built_in_memory_is_never_run(tmp_path):
+    cell = new_code_cell(f"open({str(tmp_path / 'ran')!r}, 'w')")
+    _, resources = PageExporter().from_notebook_node(new_notebook(cells=[cell]))
+    assert resources["output_extension"] == ".html"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_a_failed_write_leaves_the_old_file(tmp_path):
+    file = write_atomically(tmp_path / "page.html", "old")
+    with pytest.raises(UnicodeError):
+        write_atomically(file, "\ud800")
+    assert [path.read_text() for path in tmp_path.iterdir()] == ["old"]
+
+
+def test_rendering_loads_nothing_heavy():
+    code = "import sys, polyteach.reports.notebook_page; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"nbconvert", "nbformat", "matplotlib", "numpy", "ipywidgets"} & set(loaded)
