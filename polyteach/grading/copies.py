@@ -112,13 +112,13 @@ def imports_of(master: Master) -> list[str]:
 
 
 def _node(kind: str, cell_id: str, source: str, metadata: object = None) -> NotebookNode:
-    unrun = {"outputs": [], "execution_count": None} if kind == "code" else {}
+    unrun: dict[str, object] = {"outputs": [], "execution_count": None} if kind == "code" else {}
     cell = {"cell_type": kind, "id": cell_id, "metadata": metadata or {}, "source": source}
     return from_dict(cell | unrun)
 
 
 def _checks(handle: str, cell: Cell) -> list[str]:
-    lines = []
+    lines: list[str] = []
     for name, call in cell.questions.items():
         options = {word.arg: word.value for word in call.keywords}
         rubric = options.get("rubric", call.args[-1])

@@ -6,11 +6,9 @@ Handouts already in students' hands depend on everything here. Add to it; change
 import base64
 import hashlib
 import json
-import os
 import re
 import unicodedata
 import zlib
-from pathlib import Path
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
@@ -79,11 +77,3 @@ def file_name(text: str) -> str:
     'zoë-o-neil'
     """
     return re.sub(r"\W+", "-", text.casefold()).strip("-")[:50] or "unnamed"
-
-
-def write_whole(path: Path, content: str) -> None:
-    """Write a file so that an interruption leaves the old one or the new one, never half."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{path.name}.{os.getpid()}")
-    draft.write_text(content, encoding="utf-8", errors="replace", newline="")
-    draft.replace(path)

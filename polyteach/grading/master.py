@@ -37,6 +37,13 @@ class Cell:
     def has_solution(self) -> bool:
         return any(role == "solution" for role, _ in self.blocks)
 
+    def sets(self, name: str) -> bool:
+        return any(
+            (isinstance(node, ast.FunctionDef) and node.name == name)
+            or (isinstance(node, ast.Name) and node.id == name and isinstance(node.ctx, ast.Store))
+            for node in ast.walk(self.tree)
+        )
+
 
 @dataclass(frozen=True)
 class Master:
@@ -156,7 +163,7 @@ def _literal(node: ast.expr, number: int) -> Any:
 
 
 def _cell(number: int, node: nbformat.NotebookNode, tree: ast.Module, handle: str) -> Cell:
-    questions = {}
+    questions: dict[str, ast.Call] = {}
     for call in sorted(calls_on(handle, tree, KINDS), key=lambda call: call.lineno):
         name = _literal(call.args[0], number) if call.args else None
         if not (isinstance(name, str) and name.isidentifier()) or name in (*COLUMNS, *questions):
@@ -199,9 +206,12 @@ def _check_layout(master: Master) -> None:
         for name in cell.questions:
             if names.count(name) > 1:
                 raise PolyteachError(f"Two questions are named {name!r}.")
-            if not master.answer_cells(name):
+            cells = master.answer_cells(name)
+            if master.kinds[name] not in ("written", "figure"):
+                cells = [answer for answer in cells if answer.sets(name)]
+            if not cells:
                 where = "markdown" if master.kinds[name] == "written" else "code"
                 raise PolyteachError(
                     f"Question {name!r} (cell {cell.number}) needs a {where} cell just above it "
-                    "with ### BEGIN SOLUTION and ### END SOLUTION."
+                    "that answers it between ### BEGIN SOLUTION and ### END SOLUTION."
                 )

@@ -10,7 +10,14 @@ import numpy as np
 import pandas as pd
 
 # What `decode` builds is chosen from these, never from a name that the sender supplies.
-DTYPES = {"b": bool, "i": np.int64, "u": np.int64, "f": float, "M": "datetime64[us]", "O": object}
+DTYPES: dict[str, Any] = {
+    "b": bool,
+    "i": np.int64,
+    "u": np.int64,
+    "f": float,
+    "M": "datetime64[us]",
+    "O": object,
+}
 COLLECTIONS = {"tuple": tuple, "set": set}
 
 

@@ -13,7 +13,7 @@ import nbformat
 from polyteach.core.errors import PolyteachError
 from polyteach.grading import plain
 from polyteach.grading.copies import imports_of, public_data, student_notebook
-from polyteach.grading.formats import file_name, normal_id, pack, write_whole
+from polyteach.grading.formats import file_name, normal_id, pack
 from polyteach.grading.grader import Grader, Record, signature
 from polyteach.grading.key import Key
 from polyteach.grading.master import Master
@@ -23,6 +23,7 @@ from polyteach.grading.sandbox.launcher import Launcher, launcher
 from polyteach.grading.sandbox.limits import Limits
 from polyteach.grading.submission import Ungradable, read_submission
 from polyteach.grading.workers import Progress, beside, default_jobs, each, quietly
+from polyteach.reports.page import write_atomically
 
 MOST_CONTENT = 5_000_000  # characters in the set-up cell
 TRIAL_STUDENTS = ("s001", "s002", "s003")
@@ -62,7 +63,7 @@ class Release:
         notebook = self.notebook(solved_for, solved=bool(solved_for))
         if path.exists() and not _is_copy_for(path, solved_for):
             raise PolyteachError(f"{path} exists and is not an unused handout. Choose another -o.")
-        write_whole(path, nbformat.writes(notebook) + "\n")
+        write_atomically(path, nbformat.writes(notebook) + "\n")
         return path
 
     def check(
@@ -133,7 +134,7 @@ def _is_copy_for(path: Path, student: str) -> bool:
         found = read_submission(path.read_bytes())
     except Ungradable:
         return False
-    return bool(found.content) and found.student == normal_id(student)
+    return bool(found.content) and normal_id(found.student) == normal_id(student)
 
 
 def _forms(questions: list[Question]) -> Any:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
-from polyteach.grading.formats import check_format, normal_id
+from polyteach.grading.formats import check_format
 
 MOST_CELLS = 1000
 STUDENT_ID = re.compile(r"^STUDENT_ID[ \t]*=[ \t]*(.{1,200})", re.MULTILINE)
@@ -38,7 +38,7 @@ class WorkCell:
 @dataclass(frozen=True)
 class Submission:
     cells: list[WorkCell]
-    student: str  # as typed, normalised; "" if there is none
+    student: str  # as typed; "" if there is none
     set_name: str  # "" if the notebook does not say
     practice: bool
     content: str  # what the set-up cell carried
@@ -80,9 +80,13 @@ def work_cell(cell: dict[str, Any]) -> WorkCell:
     )
 
 
+def printable(text: str) -> str:
+    return "".join(filter(str.isprintable, text))
+
+
 def _typed_id(text: str) -> str:
     try:
         value = ast.literal_eval(text)
     except (ValueError, TypeError, SyntaxError, RecursionError):
         return ""
-    return normal_id(value) if isinstance(value, str | int) else ""
+    return printable(str(value)).strip() if isinstance(value, str | int) else ""

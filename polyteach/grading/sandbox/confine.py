@@ -43,7 +43,12 @@ def obstacle() -> str:
 
 def readable(modules: Iterable[str], private: Iterable[Path]) -> list[Grant]:
     """Python, its libraries and the packages of `modules`, less anything `private` among them."""
-    roots = [*SYSTEM.split(), PACKAGE, sysconfig.get_path("stdlib"), *site.getsitepackages()]
+    roots: list[str | Path] = [
+        *SYSTEM.split(),
+        PACKAGE,
+        sysconfig.get_path("stdlib"),
+        *site.getsitepackages(),
+    ]
     roots += [Path(prefix, "lib") for prefix in (sys.prefix, sys.base_prefix)]
     roots += [Path(sys.prefix, part) for part in ("fonts", "share/zoneinfo")]  # conda's
     roots += [site.getusersitepackages()] if site.ENABLE_USER_SITE else []

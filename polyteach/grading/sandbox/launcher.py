@@ -73,7 +73,7 @@ def launcher(confined: bool, imports: Sequence[str], private: Sequence[Path]) ->
 
 def _python(folder: str, *arguments: str, **streams: Any) -> Any:
     environment = {name: os.environ[name] for name in INHERITED.split() if name in os.environ}
-    paths = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), PACKAGE.parent]
+    paths = [*filter(None, os.environ.get("PYTHONPATH", "").split(os.pathsep)), str(PACKAGE.parent)]
     environment |= ONE_THREAD | {
         "PYTHONPATH": os.pathsep.join(str(Path(path).absolute()) for path in paths),
         "PYTHONUTF8": "1",

@@ -105,6 +105,7 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
         nowhere = os.open(os.devnull, os.O_RDWR)
         for standard in (0, 1, 2):
             os.dup2(nowhere, standard)
+        os.close(nowhere)
         runner = Runner(shell)
         reply: Any = {"pid": os.getpid()}
         while True:

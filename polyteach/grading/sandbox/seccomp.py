@@ -61,7 +61,9 @@ def restrict() -> None:
         number = seccomp.seccomp_syscall_resolve_name(name.encode())
         if number < 0:  # not on this architecture
             return
-        conditions = (Condition * len(tests))(*((at, MASKED_EQUAL, m, v) for at, m, v in tests))
+        conditions = (Condition * len(tests))(
+            *(Condition(at, MASKED_EQUAL, *test) for at, *test in tests)
+        )
         _check(seccomp.seccomp_rule_add_array(rules, action, number, len(tests), conditions))
 
     for name in ALLOWED.split():

@@ -25,7 +25,7 @@ DPI = 80
 class Transcript(io.TextIOBase):
     """One cell's output, as text and figures. What exceeds the limits is dropped as it comes."""
 
-    encoding = "utf-8"  # type: ignore[assignment]
+    encoding = "utf-8"
 
     def __init__(self) -> None:
         self.parts: list[str] = []
@@ -70,7 +70,7 @@ class Shell(InteractiveShell):
         """Run a cell, and return its text, its figures and the error that ended it."""
         self.transcript = out = Transcript()
         error: BaseException | None
-        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):  # type: ignore[type-var]
+        with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
             try:
                 with alarm(seconds):
                     result = self.run_cell(source)
@@ -95,12 +95,16 @@ class Shell(InteractiveShell):
 
     showsyntaxerror = show_usage_error = showindentationerror = showtraceback
 
-    def system(self, command: str) -> None:  # type: ignore[override]
+    def system(self, command: str) -> None:
         print("(Shell commands and installations are skipped in grading.)")
 
     def getoutput(self, command: str, *_: Any, **__: Any) -> list[str]:  # type: ignore[override]
         self.system(command)
         return []
+
+    def _tee(self, *_: Any, **__: Any) -> Any:
+        """IPython would keep its own copy of everything printed, without limit."""
+        return contextlib.nullcontext()
 
     def ask_exit(self) -> None:
         raise SystemExit

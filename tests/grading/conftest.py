@@ -1,0 +1,11 @@
+import pytest
+
+from polyteach.grading.master import read_master
+from polyteach.grading.release import Release
+from tests.grading.support import write_master
+
+
+@pytest.fixture(scope="session")
+def quiz(tmp_path_factory):
+    """The released quiz. Its master is `quiz.master.path`."""
+    return Release(read_master(write_master(tmp_path_factory.mktemp("master") / "quiz.ipynb")))
