@@ -1,5 +1,6 @@
 """The exporter behind `jupyter nbconvert --to polyteach` and JupyterLab's export menu."""
 
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +8,7 @@ import traitlets
 from nbconvert.exporters.exporter import Exporter
 from nbformat import NotebookNode
 
+from polyteach.core.errors import PolyteachError, warn
 from polyteach.reports.notebook_page import notebook_html
 from polyteach.reports.outputs import WIDGET, saved_widgets
 from polyteach.reports.running import run_notebook
@@ -39,19 +41,31 @@ class PageExporter(Exporter):
         # Only a notebook from a file has a path. One built in memory is never run unasked.
         path = resources["metadata"].get("path")
         folder = None if "path" not in resources["metadata"] else Path(path or ".")
-        if self.run == "always" or (self.run == "auto" and folder and _lacks_outputs(notebook)):
+        auto = self.run == "auto" and folder is not None
+        if self.run == "always" or (auto and not _has_run(notebook)):
             run_notebook(notebook, folder or Path(), name)
+        elif auto and folder and _lacks_widgets(notebook):
+            try:
+                run_notebook(fresh := deepcopy(notebook), folder, name)
+                notebook = fresh
+            except PolyteachError as error:
+                warn(f"The page has the saved outputs, with widgets as text, because {error}")
         return notebook_html(
             notebook, name=name, folder=folder, show_code=self.show_code
         ), resources
 
 
-def _lacks_outputs(notebook: NotebookNode) -> bool:
-    """Whether no cell has run, or a widget is shown of which nothing was saved."""
-    cells = [cell for cell in notebook.cells if cell.cell_type == "code"]
-    shown = [output.get("data", {}) for cell in cells for output in cell.outputs]
+def _has_run(notebook: NotebookNode) -> bool:
+    return any(cell.get("execution_count") or cell.get("outputs") for cell in notebook.cells)
+
+
+def _lacks_widgets(notebook: NotebookNode) -> bool:
+    """Whether a widget is shown of which nothing was saved."""
+    shown = [
+        output.get("data", {}) for cell in notebook.cells for output in cell.get("outputs", [])
+    ]
     models = saved_widgets(notebook)
-    return not any(cell.execution_count or cell.outputs for cell in cells) or any(
+    return any(
         WIDGET in data and SAVED_VIEW not in data and data[WIDGET]["model_id"] not in models
         for data in shown
     )

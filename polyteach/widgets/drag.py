@@ -61,7 +61,8 @@ def follow(
     if spans != (y2 is not None):
         raise PolyteachError("Give y2 for a band or vlines, and only for those.")
 
-    ends: list[Any] = [np.zeros(len(x)) + end for end in (y, y2) if end is not None]
+    given: list[Any] = [y, y2] if spans else [y]
+    ends = [np.zeros(len(x)) + end for end in given]
     heights = ends[0]
     if spans:
         lower, upper = np.arange(2 * len(x)).reshape(2, -1)

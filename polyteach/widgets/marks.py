@@ -121,7 +121,7 @@ def _scatter(points: PathCollection) -> list[Shapes | Words]:
 def _text(text: Text) -> list[Shapes | Words]:
     found: list[Shapes | Words] = []
     if isinstance(text, Annotation):
-        text.update_positions(text.figure.canvas.get_renderer())  # type: ignore[union-attr]
+        text.update_positions(text.figure.canvas.get_renderer())  # type: ignore[attr-defined]
         found += marks(text.arrow_patch) if text.arrow_patch else []
     place = text.get_transform().transform(text.get_unitless_position())
     if not text.get_text() or not np.isfinite(place).all():

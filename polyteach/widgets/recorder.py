@@ -32,7 +32,7 @@ class Recorder:
 
     def __init__(self, figure: Figure, store: Store) -> None:
         self.figure, self.store = figure, store
-        self.panels = [panel for ax in figure.axes for panel in (ax, *ax.child_axes)]
+        self.panels: list[Any] = [panel for ax in figure.axes for panel in (ax, *ax.child_axes)]
         self.artists = {artist: ax for ax in self.panels for artist in _contents(ax)}
         self.labels: list[Text] = []
         self.added: dict[tuple[Axes, float], list[Artist]] = {}
@@ -88,7 +88,7 @@ class Recorder:
                 self._drawings[artist] = self.drawing([artist], ledger)
                 artist.stale = False
         added = {slot: self.drawing(group, ledger) for slot, group in self.added.items()}
-        return self._drawings | added  # type: ignore[operator]
+        return self._drawings | added
 
     def drawing(self, artists: list[Artist], ledger: Ledger) -> int:
         layers = []

@@ -26,7 +26,7 @@ def plain(value: Any) -> str:
     """
     if not isinstance(value, float | np.floating | Live):
         return str(value)
-    number = value.value if isinstance(value, Live) else value
+    number = float(value.value.flat[0] if isinstance(value, Live) else value)
     text = format(value, ",.0f" if 1e4 <= abs(number) < 1e9 else ".4g")
     return "–" if math.isnan(number) else text.replace("-", "−")
 
@@ -52,9 +52,11 @@ class Table:
         head = "".join(f'<th scope="col">{escape(str(name))}</th>' for name in names)
         marks = {"pt-highlight": self.highlight, "pt-strike": self.strike, "pt-fade": self.fade}
         rows = []
-        for label, values in zip(frame.index, frame.to_numpy(dtype=object), strict=True):
+        for label, values in zip(frame.index, frame.to_numpy(object, na_value=None), strict=True):
             classes = " ".join(mark for mark, labels in marks.items() if label in labels)
-            texts = ("–" if v != v else write(v) for write, v in zip(writers, values, strict=True))
+            texts = (
+                "–" if v is None else write(v) for write, v in zip(writers, values, strict=True)
+            )
             cells = "".join(f"<td>{escape(text)}</td>" for text in texts)
             rows.append(f'<tr class="{classes}"><th scope="row">{escape(str(label))}</th>{cells}')
         return f"<table><thead><tr>{head}</thead><tbody>{''.join(rows)}</tbody></table>"

@@ -98,3 +98,15 @@ def test_rendering_loads_nothing_heavy():
     code = "import sys, polyteach.reports.notebook_page; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"nbconvert", "nbformat", "matplotlib", "numpy", "ipywidgets"} & set(loaded)
+
+
+def test_a_saved_notebook_is_run_again_only_for_widgets_that_were_not_saved(tmp_path):
+    def export(source, data):
+        notebook = new_notebook(cells=[showing(data, source=source)])
+        return PageExporter().from_notebook_node(notebook, {"metadata": {"path": str(tmp_path)}})[0]
+
+    lost = {WIDGET: {"model_id": "gone"}, "text/plain": "VBox(as saved)"}
+    assert "as saved" in export("1 / 0", {"text/plain": "as saved"})
+    assert "<output>42</output>" in export("import ipywidgets; ipywidgets.IntSlider(6 * 7)", lost)
+    with pytest.warns(pt.PolyteachWarning, match="ZeroDivisionError"):
+        assert "VBox(as saved)" in export("1 / 0", lost)

@@ -112,7 +112,7 @@ class _Fits:
         self.x, self.y = rows.x[drawn, 0], rows.y[drawn]
         self.weights = np.ones(len(drawn)) if rows.weights is None else rows.weights[drawn]
         self.noise = 1.0 if rows.weights is None else float(np.mean(1 / rows.weights))
-        self.grid = np.linspace(*rows.ranges[:, 0], 200)
+        self.grid = np.linspace(rows.ranges.min(), rows.ranges.max(), 200)
         self.q = solution.orthonormal(self.x[:, None])
         self.q_grid = solution.orthonormal(self.grid[:, None])
 
