@@ -78,7 +78,8 @@ def simulate(refitter: Refitter, level: float, runs: int, seed: int) -> Coverage
         bands = refitter.bands(y, level)
         miss = bands.curves - truth
         held = np.abs(miss) <= bands.confidence
-        foreseen = np.abs(miss - noise * future.standard_normal(miss.shape)) <= bands.prediction
+        fresh = noise * future.standard_normal((len(y), 1))  # shared along x, for a smooth plot
+        foreseen = np.abs(miss - fresh) <= bands.prediction
         parts = held, foreseen, 2 * bands.confidence, 2 * bands.prediction
         totals += [part.sum(axis=0) for part in parts]
         whole += int(held.all(axis=1).sum())

@@ -66,7 +66,8 @@ def bases(
     label_x(functions, predictor)
     (values,) = spectrum.plot([], [], "o-", color=style.FIT, markersize=4)
     spectrum.axhline(-rounding.DIGITS, **style.GUIDE_LINE, linestyle=":")
-    spectrum.text(0.8, -rounding.DIGITS - 1, "float64's rounding", color=style.MUTED, va="top")
+    corner = fits.top + 1.3, 1 - rounding.DIGITS
+    spectrum.text(*corner, "float64's rounding", color=style.MUTED, ha="right", fontsize=9)
     spectrum.set(xlim=(0.6, fits.top + 1.4), ylim=(LOWEST, 3))
     spectrum.xaxis.set_major_locator(MaxNLocator(integer=True))
     powers_of_ten(spectrum)
