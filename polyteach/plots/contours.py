@@ -61,7 +61,9 @@ class ContourMap:
         """Shade the heights. Those off the scale take the nearest shade."""
         margin = 1e-6 * (self.levels[1] - self.levels[0])
         z = z.clip(self.levels[0] + margin, self.levels[-1] - margin)
-        return self.ax.contourf(self.x, self.y, z, self.levels, colors=self.shades, zorder=1)
+        shades = self.ax.contourf(self.x, self.y, z, self.levels, colors=self.shades, zorder=1)
+        shades.set(edgecolor=style.PAPER, linewidth=0.5, antialiased=True)
+        return shades
 
     def shade_beyond(self, beyond: np.ndarray) -> None:
         """Tint the points of the grid that are extrapolations."""

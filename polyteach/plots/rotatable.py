@@ -13,7 +13,6 @@ from polyteach.plots.contours import held_note
 from polyteach.plots.fit import points_label
 
 GRID_POINTS = 33
-LINES = "rgba(139, 148, 158, 0.35)"  # Shows on a light page and on a dark one.
 
 
 def plot_rotatable(surface: Surface, ax: None = None, x: Any = None, y: Any = None) -> Any:
@@ -66,7 +65,13 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
         f"Predicted {response}: %{{customdata[1]:.7~g}}<br>"
         "Residual: %{customdata[2]:.4~g}<extra></extra>",
     }
-    axis = {"gridcolor": LINES, "zeroline": False, "showspikes": False, "tickfont": {"size": 11}}
+    axis = {
+        "gridcolor": style.MUTED,
+        "nticks": 6,
+        "zeroline": False,
+        "showspikes": False,
+        "tickfont": {"size": 11},
+    }
     titles = zip(("xaxis", "yaxis", "zaxis"), [*names, response], strict=True)
     layout = {
         "height": 480,
@@ -78,7 +83,7 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
         "scene": {name: axis | {"title": {"text": title}} for name, title in titles}
         | {
             "aspectratio": {"x": 1, "y": 1, "z": 0.75},
-            "camera": {"eye": {"x": -0.95, "y": -1.6, "z": 0.6}, "center": {"z": -0.15}},
+            "camera": {"eye": {"x": -1.1, "y": -1.7, "z": 0.85}, "center": {"z": -0.15}},
         },
     }
     sheet_heights, point_heights = heights(surface, grid, rows)

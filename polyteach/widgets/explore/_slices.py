@@ -147,9 +147,9 @@ class _Cut:
 
 
 def _stops(surface: Surface, v: int) -> dict[str, float]:
-    """About nine round values within a predictor's range, by how they are written."""
+    """Up to thirteen round values within a predictor's range, by how they are written."""
     data = surface.fit.data
     low, high = data.ranges[:, v]
-    ticks = np.asarray(MaxNLocator(10, steps=[1, 1.5, 2, 2.5, 3, 4, 5]).tick_values(low, high))
+    ticks = np.asarray(MaxNLocator(12, steps=[1, 1.5, 2, 2.5, 5]).tick_values(low, high))
     values = [low, high] if v in two_valued(data) else ticks[(low <= ticks) & (ticks <= high)]
     return {written(surface.fit, surface.moved(v, x).held)[data.names[v]]: float(x) for x in values}
