@@ -94,7 +94,7 @@ def _shares(z: np.ndarray, anchors: np.ndarray, span: float, offsets: np.ndarray
         near = windows[firsts[some]] - anchors[some, None]
         radius = np.maximum(np.maximum(-near[:, :1], near[:, -1:]), 1e-300)
         weights = _tricube(near / radius)
-        enough = (weights > 1e-12).sum(axis=1, keepdims=True) >= 2
+        enough = ((weights > 1e-12).sum(axis=1, keepdims=True) >= 2) & (radius > 1e-300)
         total = np.maximum(weights.sum(axis=1, keepdims=True), 1e-12)
         centre = np.vecdot(weights, near)[:, None] / total
         spread = np.maximum(np.vecdot(weights, (near - centre) ** 2)[:, None] / total, 1e-12)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -12,7 +11,7 @@ from numpy.polynomial import legendre
 
 from polyteach.analysis.design import Design
 from polyteach.analysis.shrinkage import Shrinkage
-from polyteach.analysis.smooth import Smooth, penalty_words, shrunk_kernel
+from polyteach.analysis.smooth import Penalised
 from polyteach.core.bases import basis_name
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import prepare
@@ -21,41 +20,26 @@ from polyteach.core.solver import solve
 from polyteach.core.terms import terms_for
 from polyteach.core.variables import as_column
 
-PATH_STEPS = 100
-
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Penalised(Smooth):
-    """A penalised polynomial at one `penalty`, and its `path` through all the others."""
+class Ridge(Penalised):
+    """A penalised polynomial, with its coefficients in `basis`."""
 
-    penalty: float
-    basis: str  # of `coef`
+    basis: str
     labels: list[str]
-    shrinkage: Shrinkage
     to_coef: np.ndarray  # from the shrinkage's shapes to `basis`
-
-    plotter = "smoothers:plot_penalised"
 
     @property
     def coef(self) -> pd.Series:
-        """The coefficients in `basis`."""
-        return self.coef_path([self.penalty]).iloc[0].rename("coef")
-
-    @cached_property
-    def path(self) -> pd.DataFrame:
-        """edf, rss and gcv by penalty, from almost none to almost overwhelming."""
-        path = self.shrinkage
-        penalties = pd.Index(np.geomspace(*path.span(), PATH_STEPS), name="penalty")
-        columns = [measure(penalties.to_numpy()) for measure in (path.edf, path.rss, path.gcv)]
-        return pd.DataFrame(np.transpose(columns), penalties, ["edf", "rss", "gcv"])
+        """The coefficients at `penalty`."""
+        amounts = self.shrinkage.shrunk(self.penalty)[0]
+        return pd.Series(self.to_coef @ amounts, self.labels, name="coef")
 
     def coef_path(self, penalties: Any = None) -> pd.DataFrame:
         """The coefficients at each of `penalties`, by default those of `path`."""
-        path = self.shrinkage
-        index = self.path.index if penalties is None else np.ravel(penalties).tolist()
-        checked = np.array([path.choose(penalty) for penalty in index])
-        coef = (path.kept(checked) * path.effects) @ self.to_coef.T
-        return pd.DataFrame(coef, pd.Index(checked, name="penalty"), self.labels)
+        index = self.path.index if penalties is None else pd.Index(np.ravel(penalties))
+        coef = self.shrinkage.shrunk(index) @ self.to_coef.T
+        return pd.DataFrame(coef, index.rename("penalty"), self.labels)
 
 
 def ridge(
@@ -69,7 +53,7 @@ def ridge(
     term_weights: Any = None,
     data: Any = None,
     weights: Any = None,
-) -> Penalised:
+) -> Ridge:
     """Ridge regression: minimise Σ wᵢ (yᵢ − f(xᵢ))² + λ Σ vⱼ βⱼ², with the βⱼ in `basis`.
 
     Give λ as `penalty`, or the effective degrees of freedom as `edf`, or leave the choice to
@@ -85,7 +69,7 @@ def ridge(
     costs = _read_term_weights(term_weights, len(solution.r))
     order = np.argsort(costs > 0, kind="stable")  # the free terms first
     columns = np.diag(np.where(costs > 0, costs, 1) ** -0.5)[:, order]
-    name = f"Ridge on degree {len(set(map(sum, solution.basis.terms))) - 1} in the {basis} basis"
+    name = f"Ridge on degree {sum(solution.basis.terms[-1])} in the {basis} basis"
     return _penalise(solution, name, basis, columns, int(np.sum(costs == 0)), penalty, edf)
 
 
@@ -98,7 +82,7 @@ def curvature_penalty(
     edf: float | None = None,
     data: Any = None,
     weights: Any = None,
-) -> Penalised:
+) -> Ridge:
     """The polynomial that minimises Σ wᵢ (yᵢ − f(xᵢ))² + λ ∫ f″(x)² dx over the data's range.
 
     The penalty is on the curve itself, so no basis changes it, and as the degree rises the curve
@@ -129,7 +113,7 @@ def _penalise(
     free: int,
     penalty: Any,
     edf: Any,
-) -> Penalised:
+) -> Ridge:
     """Ridge on the functions that `columns` combine from `basis`, the first `free` apart."""
     data, design = solution.data, Design.of(solution, basis)
     with np.errstate(over="ignore", invalid="ignore"):  # Shrinkage refuses what overflows
@@ -137,18 +121,14 @@ def _penalise(
     r = np.zeros((len(q) + 1, len(q) + 1))
     r[:-1, :-1], r[:-1, -1], r[-1, -1] = triangle, solution.effects @ q, solution.best.rss**0.5
     path = Shrinkage.of(r, free, data)
-    chosen = path.choose(penalty, edf)
-    kept, rotation = path.kept(chosen), q @ path.rotation
-    coef = solution.r_inverse @ rotation @ (kept * path.effects)
+    to_solver = solution.r_inverse @ q @ path.rotation
 
-    def evaluate(x: np.ndarray) -> np.ndarray:
-        parts = [coef @ solution.basis.values(x[rows]) for rows in solution.blocks(len(x))]
-        return np.concatenate(parts)
+    def curves(amounts: np.ndarray, x: np.ndarray) -> np.ndarray:
+        coef, values = to_solver @ amounts, solution.basis.values
+        return np.concatenate([values(x[rows]).T @ coef for rows in solution.blocks(len(x))])
 
-    kernel = shrunk_kernel(data, lambda x: solution.orthonormal(x) @ rotation, kept)
-    setting = penalty_words(chosen, penalty is None and edf is None)
-    smooth = data, name, setting, evaluate, kernel, float(path.rss(chosen)), float(kept.sum())
-    return Penalised(*smooth, chosen, basis, design.labels, path, columns @ path.to_coef)
+    coefficients = basis, design.labels, columns @ path.to_coef
+    return Ridge.of(data, name, path, curves, penalty, edf, *coefficients)
 
 
 def _read_term_weights(given: Any, count: int) -> np.ndarray:

@@ -63,6 +63,11 @@ class Shrinkage:
         shares[..., : self.free] = 1
         return shares
 
+    def shrunk(self, penalties: Any) -> np.ndarray:
+        """The shapes' coefficients; a row for each of the user's penalties."""
+        checked = [self.choose(penalty) for penalty in np.ravel(penalties).tolist()]
+        return self.kept(np.array(checked)) * self.effects
+
     def edf(self, penalty: Any) -> Any:
         """Effective degrees of freedom: the trace of the matrix that turns y into ŷ."""
         return self.kept(penalty).sum(axis=-1)
@@ -82,35 +87,46 @@ class Shrinkage:
         """The penalty given, or the one with this `edf`, or else the one with the least GCV."""
         if penalty is not None and edf is not None:
             raise PolyteachError("Give penalty or edf, not both: each fixes the other.")
+        if edf is not None:
+            least, most = self.free, len(self.effects)
+            if not isinstance(edf, Real) or not least <= float(edf) <= most:
+                raise PolyteachError(f"edf must be between {least} and {most} here, not {edf!r}.")
+            return float(self.with_edf(edf))
         if penalty is None:
-            return self._best() if edf is None else self._with_edf(edf)
+            return self._best()
         if not isinstance(penalty, Real) or not float(penalty) >= 0:
             raise PolyteachError(f"penalty must be a number, 0 or more, not {penalty!r}.")
         return float(penalty)
 
     def _best(self) -> float:
+        """The least GCV. It can have several dips, and a rough one is often luck, so this takes
+        the smoothest dip that comes within one standard error of the deepest."""
         low, high = np.log10(self.span(1e9))
-        most = self.free + MOST_USED * (self.n - self.free)
-        powers = np.linspace(high, low, int(STEPS_A_DECADE * (high - low)))  # ties go to smooth
-        for _ in range(3):  # GCV can have several minima: search everywhere, then look closer
-            used = self.edf(10**powers)
-            scores = np.where(used <= most, gcv(self.rss(10**powers), used, self.n), np.inf)
-            i = int(scores.argmin())
-            best = powers[i]
+        powers = np.linspace(high, low, int(STEPS_A_DECADE * (high - low)))  # smoothest first
+        scores = self._scores(powers)
+        error = np.sqrt(2 / max(self.n - self.edf(10 ** powers[scores.argmin()]), 1))
+        dips = np.append(scores[:-1] <= scores[1:], True) & np.append(
+            True, scores[1:] < scores[:-1]
+        )
+        i = int(np.argmax(dips & (scores <= scores.min() * (1 + error))))
+        for _ in range(2):  # look closer
             powers = np.linspace(powers[max(i - 1, 0)], powers[min(i + 1, len(powers) - 1)], 41)
-        return float(10**best)
+            i = int(self._scores(powers).argmin())
+        return float(10 ** powers[i])
 
-    def _with_edf(self, edf: Any) -> float:
-        most = len(self.stiffness)
-        if not isinstance(edf, Real) or not self.free <= float(edf) <= most:
-            raise PolyteachError(f"edf must be between {self.free} and {most} here, not {edf!r}.")
-        if edf in (self.free, most):
-            return 0.0 if edf == most else np.inf
+    def _scores(self, powers: np.ndarray) -> np.ndarray:
+        used = self.edf(10**powers)
+        allowed = used <= self.free + MOST_USED * (self.n - self.free)
+        return np.where(allowed, gcv(self.rss(10**powers), used, self.n), np.inf)
+
+    def with_edf(self, edf: Any) -> np.ndarray:
+        """The penalties that leave these degrees of freedom, by bisection."""
         low, high = np.log10(self.span(1e16))
-        for _ in range(60):  # bisection: edf falls as the penalty rises
+        for _ in range(60):
             middle = (low + high) / 2
-            low, high = (middle, high) if self.edf(10**middle) > edf else (low, middle)
-        return float(10**middle)
+            loose = self.edf(10**middle) > edf
+            low, high = np.where(loose, middle, low), np.where(loose, high, middle)
+        return np.select([edf >= len(self.effects), edf <= self.free], [0.0, np.inf], 10**middle)
 
 
 def gcv(rss: Any, edf: Any, n: int) -> Any:

@@ -4,18 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, Self
 
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.shrinkage import gcv
+from polyteach.analysis.shrinkage import Shrinkage, gcv
 from polyteach.core.checks import whole_number
 from polyteach.core.inputs import Data
 from polyteach.core.result import Result, format_number
 
 MOST_ENTRIES = 25_000_000
+PATH_STEPS = 100
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -54,6 +55,11 @@ class Smooth(Result):
         return self.data.y - self.fitted
 
     @property
+    def n(self) -> int:
+        """The number of rows used."""
+        return self.data.n
+
+    @property
     def df_resid(self) -> float:
         """Rows less effective degrees of freedom."""
         return self.data.n - self.edf
@@ -83,9 +89,41 @@ class Smooth(Result):
         )
 
 
-def penalty_words(penalty: float, by_gcv: bool) -> str:
-    """The `setting` of a penalised fit."""
-    return f"with penalty {penalty:.3g}{' chosen by GCV' * by_gcv}"
+@dataclass(frozen=True, eq=False, repr=False)
+class Penalised(Smooth):
+    """A fit at one `penalty`, and its `path` through all the others."""
+
+    penalty: float
+    shrinkage: Shrinkage
+    shapes: Callable[[np.ndarray, np.ndarray], np.ndarray]  # mixed by columns, at encoded rows
+
+    plotter = "smoothers:plot_penalised"
+
+    @classmethod
+    def of(
+        cls, data: Data, name: str, path: Shrinkage, shapes: Any, penalty: Any, edf: Any, *more: Any
+    ) -> Self:
+        """The fit with this penalty, or this edf, or else the least GCV."""
+        chosen = path.choose(penalty, edf)
+        kept = path.kept(chosen)
+        setting = f"with penalty {chosen:.3g}{' chosen by GCV' * (penalty is None and edf is None)}"
+        amounts = (kept * path.effects)[:, None]
+        kernel = shrunk_kernel(data, partial(shapes, np.eye(len(kept))), kept)
+        smooth = data, name, setting, lambda x: shapes(amounts, x)[:, 0], kernel
+        return cls(*smooth, float(path.rss(chosen)), float(kept.sum()), chosen, path, shapes, *more)
+
+    @cached_property
+    def path(self) -> pd.DataFrame:
+        """edf, rss and gcv by penalty, from almost none to almost overwhelming."""
+        path = self.shrinkage
+        penalties = np.geomspace(*path.span(), PATH_STEPS)
+        used, rss = path.edf(penalties), path.rss(penalties)
+        values = np.column_stack([used, rss, gcv(rss, used, path.n)])
+        return pd.DataFrame(values, pd.Index(penalties, name="penalty"), ["edf", "rss", "gcv"])
+
+    def predict_path(self, new_x: Any, penalties: Any) -> np.ndarray:
+        """The curve at new values (down) for each of `penalties` (across), with no refit."""
+        return self.shapes(self.shrinkage.shrunk(penalties).T, self.data.encode(new_x))
 
 
 def shrunk_kernel(

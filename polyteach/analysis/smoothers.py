@@ -3,24 +3,22 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import partial
 from typing import Any
 
 import numpy as np
 import scipy
 
 from polyteach.analysis.shrinkage import Shrinkage
-from polyteach.analysis.smooth import Smooth, penalty_words, shrunk_kernel
+from polyteach.analysis.smooth import Penalised
 from polyteach.core.inputs import Data, prepare
 
 MOST_KNOTS = 200
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Spline(Smooth):
+class Spline(Penalised):
     """A smoothing spline: cubic between its `knots`, and straight beyond the data."""
 
-    penalty: float
     knots: np.ndarray
 
 
@@ -48,33 +46,19 @@ def spline(
     knots = spread_knots(prepared.x[order, 0])
     low, width = knots[0], knots[-1] - knots[0]
     shapes = _shapes((knots - low) / width)
-    level = np.median(prepared.y[:: len(order) // 100 + 1])  # taken out, to keep y's digits
-    r = _triangle(prepared, order, knots, shapes.c, level)
+    r = _triangle(prepared, order, knots, shapes.c)
 
     # The first two shapes are a free line. The rest cost Σ coefficient², so this is ridge.
     units = np.append([1, 1], np.full(len(knots) - 2, width**1.5))  # ∫ f″² is over x, not 0…1
     path = Shrinkage.of(r * np.append(units, 1), 2, prepared)
-    chosen = path.choose(penalty, edf)
-    kept, to_coef = path.kept(chosen), units[:, None] * path.to_coef
+    to_coef = units[:, None] * path.to_coef
 
-    def curves(coef: np.ndarray, rows: np.ndarray) -> np.ndarray:
-        """A column for each column of `coef`."""
-        curve, z = scipy.interpolate.PPoly(shapes.c @ coef, shapes.x), (rows - low) / width
-        first, last = curve([0, 1], nu=1)
+    def curves(amounts: np.ndarray, rows: np.ndarray) -> np.ndarray:
+        curve = scipy.interpolate.PPoly(shapes.c @ (to_coef @ amounts), shapes.x)
+        z, (first, last) = (rows - low) / width, curve([0, 1], nu=1)
         return curve(z[:, 0].clip(0, 1)) + first * np.minimum(z, 0) + last * np.maximum(z - 1, 0)
 
-    coef = to_coef @ (kept * path.effects)
-    return Spline(
-        prepared,
-        "Smoothing spline",
-        penalty_words(chosen, penalty is None and edf is None),
-        lambda rows: level + curves(coef[:, None], rows)[:, 0],
-        shrunk_kernel(prepared, partial(curves, to_coef), kept),
-        float(path.rss(chosen)),
-        float(kept.sum()),
-        chosen,
-        knots,
-    )
+    return Spline.of(prepared, "Smoothing spline", path, curves, penalty, edf, knots)
 
 
 def spread_knots(ordered: np.ndarray) -> np.ndarray:
@@ -101,10 +85,9 @@ def _shapes(knots: np.ndarray) -> Any:
     return shapes
 
 
-def _triangle(
-    data: Data, order: np.ndarray, knots: np.ndarray, pieces: np.ndarray, level: float
-) -> np.ndarray:
-    """R of √W·[shapes, y − level]. The rows between two knots first shrink to five."""
+def _triangle(data: Data, order: np.ndarray, knots: np.ndarray, pieces: np.ndarray) -> np.ndarray:
+    """R of √W·[shapes, y]. The rows between two knots first shrink to five."""
+    level = np.median(data.y[:: data.n // 100 + 1])  # set aside, to keep the digits of the rest
     x, y = data.x[order, 0], data.y[order] - level
     root = np.ones(data.n) if data.weights is None else np.sqrt(data.weights[order])
     starts = [*np.searchsorted(x, knots[:-1]), data.n]
@@ -115,4 +98,6 @@ def _triangle(
         if len(block) > 5:
             block = np.linalg.qr(block, mode="r")
         stacked.append(np.column_stack([block[:, :4] @ pieces[:, i], block[:, 4]]))
-    return np.asarray(np.linalg.qr(np.vstack([*stacked, np.zeros(len(knots) + 1)]), mode="r"))
+    r = np.asarray(np.linalg.qr(np.vstack([*stacked, np.zeros(len(knots) + 1)]), mode="r"))
+    r[0, -1] += level * r[0, 0]
+    return r
