@@ -18,6 +18,10 @@ from polyteach.reports.page import write_atomically
 from tests.browser.driving import JupyterLab, chromium_path, write_notebook
 
 FRAME = 1 / 60
+# Waiting for the screen's next refresh adds half a frame to anything, however quick. One row
+# includes that wait. In the others Chromium paints as soon as it can, for us and for the peer.
+UNPACED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"]
+PEER_NAME = "`interact` with matplotlib"
 
 # The same picture as pt.explore.fit's: points, curve, confidence band and residuals.
 PEER = """
@@ -38,7 +42,7 @@ def draw(degree=1):
     plt.show()
 """
 
-# Each step starts at a random moment within a frame, so it includes the wait for the next one.
+# Each step starts at a random moment, and ends when the page's thread has painted the next frame.
 TIME_STEPS = """async (root, count) => {
   const wait = (ms) => new Promise((done) => setTimeout(done, ms));
   const painted = () => new Promise((done) => requestAnimationFrame(() => {
@@ -82,16 +86,15 @@ for package in (pt, pt.explore):
 
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium_path())
-        with JupyterLab(folder, browser) as lab:
-            write_notebook(lab.folder / "a.ipynb", "import polyteach as pt\npt.explore.fit()", PEER)
-            page = lab.open("a.ipynb", viewport={"width": 1300, "height": 2000})
-            lab.run_all(page)
-            page.locator(".widget-interact img").wait_for()
-            ours = repaint(page.locator(".polyteach-explorer[data-ready]"))
-            theirs = repaint(page.locator(".widget-interact"), count=16)
-            lab.close_notebooks()
-        peer = {"peer": "`interact` with matplotlib", "theirs": theirs, "ratio": 10}
+        paced = playwright.chromium.launch(executable_path=chromium_path())
+        ours, theirs = in_jupyterlab(paced, Path(folder) / "paced")
+        work = "Slider step to repaint, JupyterLab, with the wait for a 60 Hz screen"
+        yield Row(work, ours, PEER_NAME, theirs, limit=FRAME)
+        paced.close()
+
+        browser = playwright.chromium.launch(executable_path=chromium_path(), args=UNPACED)
+        ours, theirs = in_jupyterlab(browser, Path(folder) / "unpaced")
+        peer = {"peer": PEER_NAME, "theirs": theirs, "ratio": 10}
         yield Row("Slider step to repaint, JupyterLab", ours, **peer, limit=FRAME)
 
         page = browser.new_page(viewport={"width": 1300, "height": 1200})
@@ -110,6 +113,19 @@ def run() -> Iterator[Row]:
     for lesson in sorted(course_folder("notebooks").glob("*.ipynb")):
         if time := lesson_seconds(lesson):
             yield Row(f"Lesson `{lesson.stem}`, after imports", time, limit=5)
+
+
+def in_jupyterlab(browser, home: Path) -> tuple[float, float]:
+    """Our repaint and the peer's, in one notebook."""
+    with JupyterLab(home, browser) as lab:
+        write_notebook(lab.folder / "a.ipynb", "import polyteach as pt\npt.explore.fit()", PEER)
+        page = lab.open("a.ipynb", viewport={"width": 1300, "height": 2000})
+        lab.run_all(page)
+        page.locator(".widget-interact img").wait_for()
+        ours = repaint(page.locator(".polyteach-explorer[data-ready]"))
+        theirs = repaint(page.locator(".widget-interact"), count=16)
+        lab.close_notebooks()
+    return ours, theirs
 
 
 def repaint(widget, count: int = 31) -> float:

@@ -60,7 +60,7 @@ def every_kind_of_artist(start):
         cloud.set_segments([np.c_[X, X**j + 0.5] for j in range(1, 2 * k)])
         follow(band, X, -0.5, np.where(X > 0.9, 1e12, X * k - 0.4))
         points.set(offsets=np.c_[X[::6], X[::6] * k], array=X[::6] * k)
-        note.set(text=f"State\n{k}", position=(k / 4, 1.8))
+        note.set(text=f"State {k}", position=(k / 4, 1.8))
         marker.set(xdata=[k / 5] * 2, visible=k > 1)
         bars[0].set_height(3**k)
         right.contourf(0.5 + X / 2, 1 + 50 * X, np.outer(X, X**k), [0.1, 0.4, 1], cmap="autumn")
