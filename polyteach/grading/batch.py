@@ -125,9 +125,9 @@ def _describe(master: Master) -> list[dict[str, Any]]:
     copies, described = student_cells(master, solved=True), []
     for question in questions_of(master):
         numbers = [cell.number for cell in master.answer_cells(question.name)]
-        prose = [n for n, cell in copies.items() if n < numbers[0] and cell.cell_type != "code"]
+        prose = [n for n, cell in copies.items() if n < numbers[0] and cell.kind != "code"]
         prompt, solution = (
-            "".join(source_html(copies[n].cell_type, copies[n].source) for n in part if n in copies)
+            "".join(source_html(copies[n].kind, copies[n].source) for n in part if n in copies)
             for part in (prose[-1:], numbers)
         )
         rubric = question.rubric if isinstance(question, Written) else {}

@@ -6,48 +6,40 @@ import ast
 import json
 import re
 import textwrap
-
-from nbformat import NotebookNode, from_dict
+from typing import Any
 
 from polyteach.grading.authoring import points_text
+from polyteach.grading.cells import Cell, python_of, stamp_of
 from polyteach.grading.formats import FORMAT, digest
-from polyteach.grading.master import Cell, Master, calls_on, is_setup, python_of
+from polyteach.grading.master import Master, MasterCell, calls_on, is_setup
 
 PROSE_BLANK = "*Write your answer here.*"
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
-LOCKED = {"editable": False, "deletable": False}
 
 
-def student_notebook(master: Master, student: str, setup: str, solved: bool) -> NotebookNode:
+def student_notebook(master: Master, student: str, setup: str, solved: bool) -> dict[str, Any]:
     """A student's copy whose set-up cell calls `setup`, which is the source of a call."""
-    opener = setup.partition("(")[0]
-    prompt = "Type your student ID between the quotes" if not student else "It picks your data"
-    opening = [
-        _node("code", "student-id", f"STUDENT_ID = {json.dumps(student)}  # {prompt}"),
-        _node(
-            "code",
-            "set-up",
-            "# Set-up: run this cell, and leave it as it is.\n"
-            f"from polyteach.grading import {opener}\n\n"
-            f"{master.handle} = {setup}  # fmt: skip  # noqa: E501",
-            {**LOCKED, "jupyter": {"source_hidden": True}},
+    prompt = "It picks your data" if student else "Type your student ID between the quotes"
+    identity = f"STUDENT_ID = {json.dumps(student, ensure_ascii=False)}  # {prompt}"
+    loader = (
+        "# Set-up: run this cell, and leave it as it is.\n"
+        f"from polyteach.grading import {setup.partition('(')[0]}\n\n"
+        f"{master.handle} = {setup}"
+    )
+    copies = student_cells(master, solved)
+    cells = [cell.stored() for cell in copies.values()]
+    place = sum(number < master.setup for number in copies)
+    cells[place:place] = [
+        Cell("code", identity, "student-id").stored(deletable=False),
+        Cell("code", loader, "set-up").stored(
+            deletable=False, editable=False, jupyter={"source_hidden": True}
         ),
     ]
-    copies = student_cells(master, solved)
-    before = [node for number, node in copies.items() if number < master.setup]
-    after = [node for number, node in copies.items() if number >= master.setup]
     metadata = {"kernelspec": KERNEL, "polyteach": {"format": FORMAT, "set": master.name}}
-    return from_dict(
-        {
-            "nbformat": 4,
-            "nbformat_minor": 5,
-            "metadata": metadata,
-            "cells": before + opening + after,
-        }
-    )
+    return {"nbformat": 4, "nbformat_minor": 5, "metadata": metadata, "cells": cells}
 
 
-def student_cells(master: Master, solved: bool) -> dict[int, NotebookNode]:
+def student_cells(master: Master, solved: bool) -> dict[int, Cell]:
     """What becomes of each cell that students get, by its number in the master."""
     kinds = master.kinds
     answered_in = {name: [cell.number for cell in master.answer_cells(name)] for name in kinds}
@@ -55,39 +47,26 @@ def student_cells(master: Master, solved: bool) -> dict[int, NotebookNode]:
     for cell in master.cells:
         if cell.questions:
             source = "\n".join(_checks(master.handle, cell))
-        elif cell.generates:
-            continue
         else:
-            source = _visible(cell, list(kinds), solved)
-            if cell.number == master.setup:
-                source = _without_setup(source)
+            source = "" if cell.generates else _visible(cell, list(kinds), solved)
+        if cell.number == master.setup:
+            source = _without_setup(source)
         if source.strip():
-            names = [name for name in kinds if cell.number in answered_in[name]]
-            # The stamp tells, whatever becomes of the master, if the student changed the cell.
-            stamp = "" if solved and cell.has_solution else stamp_of(source)
-            metadata: dict[str, object] = {"polyteach": {"answers": names, "stamp": stamp}}
-            if names or cell.questions:
-                metadata["deletable"] = False
-            node = _node(
-                cell.node.cell_type, digest(master.name, cell.number)[:8], source, metadata
+            copies[cell.number] = Cell(
+                cell.node.kind,
+                source,
+                digest(master.name, cell.number)[:8],
+                [name for name in kinds if cell.number in answered_in[name]],
+                "" if solved and cell.has_solution else stamp_of(source),
+                {n: p for n, p in cell.node.pictures.items() if f"attachment:{n}" in source},
             )
-            pictures = cell.node.get("attachments", {})
-            if used := {
-                name: pictures[name] for name in pictures if f"attachment:{name}" in source
-            }:
-                node["attachments"] = used
-            copies[cell.number] = node
     return copies
-
-
-def stamp_of(source: str) -> str:
-    return digest(source.split())[:8]
 
 
 def solved_tree(master: Master) -> ast.Module:
     """All the code of a student who writes exactly the solutions."""
     cells = student_cells(master, solved=True).values()
-    return ast.parse("\n".join(python_of(c.source) for c in cells if c.cell_type == "code"))
+    return ast.parse("\n".join(python_of(c.source) for c in cells if c.kind == "code"))
 
 
 def public_data(master: Master) -> list[str]:
@@ -111,13 +90,7 @@ def imports_of(master: Master) -> list[str]:
     return sorted(names)
 
 
-def _node(kind: str, cell_id: str, source: str, metadata: object = None) -> NotebookNode:
-    unrun: dict[str, object] = {"outputs": [], "execution_count": None} if kind == "code" else {}
-    cell = {"cell_type": kind, "id": cell_id, "metadata": metadata or {}, "source": source}
-    return from_dict(cell | unrun)
-
-
-def _checks(handle: str, cell: Cell) -> list[str]:
+def _checks(handle: str, cell: MasterCell) -> list[str]:
     lines: list[str] = []
     for name, call in cell.questions.items():
         options = {word.arg: word.value for word in call.keywords}
@@ -134,7 +107,7 @@ def _checks(handle: str, cell: Cell) -> list[str]:
     return lines
 
 
-def _visible(cell: Cell, answers: list[str], solved: bool) -> str:
+def _visible(cell: MasterCell, answers: list[str], solved: bool) -> str:
     parts = []
     for role, text in cell.blocks:
         if role == "given" or (role == "solution" and solved):

@@ -14,7 +14,7 @@ from polyteach.grading import plain
 from polyteach.grading.compare import Tolerance
 from polyteach.grading.copies import public_data, student_cells
 from polyteach.grading.formats import FORMAT, digest, unpack, variant_of
-from polyteach.grading.key import Key
+from polyteach.grading.key import BrokenMaster, Key
 from polyteach.grading.marking import Verdict, judge
 from polyteach.grading.master import Master
 from polyteach.grading.questions import Written
@@ -22,9 +22,10 @@ from polyteach.grading.regions import Layout
 from polyteach.grading.sandbox.launcher import Launcher
 from polyteach.grading.sandbox.limits import Limits, OutOfTime, alarm
 from polyteach.grading.sandbox.session import Output, Session, Unfinished
-from polyteach.grading.submission import SETUP, Submission, Ungradable, read_submission, work_cell
+from polyteach.grading.submission import SETUP, Submission, Ungradable, read_submission
 
 Record = dict[str, Any]  # what is known of one submission, as it is stored
+OTHER_DATA = "Graded on its handout's data, which the master no longer gives."
 TROUBLE_STATUS = {
     "error": "cell error",
     "timeout": "timed out",
@@ -47,7 +48,7 @@ class Grader:
     def __init__(self, master: Master, launcher: Launcher, limits: Limits) -> None:
         self.master, self._launcher, self._limits = master, launcher, limits
         self._code, self._data_names = master.code, public_data(master)
-        self._handout = [work_cell(cell) for cell in student_cells(master, solved=False).values()]
+        self._handout = list(student_cells(master, solved=False).values())
 
     def grade(self, raw: bytes, fallback_id: str = "") -> Record:
         """A record with a verdict on every question, or with none and the reason why."""
@@ -58,6 +59,10 @@ class Grader:
             self._check_set(submission, layout)
             record["student"] = submission.student
             self._run(submission, layout, self._key(submission, fallback_id, record), record)
+        except BrokenMaster as error:
+            if OTHER_DATA not in record["notes"]:
+                raise
+            record.update(status=["not finished"], notes=[OTHER_DATA, str(error)[:300]], answers={})
         except Ungradable as problem:
             record.update(status=[problem.status], notes=[problem.note], answers={})
         except (Unfinished, OutOfTime) as problem:
@@ -87,15 +92,13 @@ class Grader:
         student = submission.student or fallback_id
         variant = variant_of(student, self.master.name, len(bank) or self.master.variants)
         key = Key(self._code, variant, bank[variant] if bank else None)
-        generated = key.data(self._data_names)
+        generated = Key(self._code, variant).data(self._data_names)
         if not all(
             Tolerance(1e-9).same(plain.decode(item), plain.decode(generated.get(name)))
             for name, item in key.released.items()
             if item != generated.get(name)
         ):
-            record["notes"].append(
-                "Graded on its handout's data, which the master no longer gives."
-            )
+            record["notes"].append(OTHER_DATA)
             if not self.master.secret:
                 record["status"].append("unsigned data")
         return key

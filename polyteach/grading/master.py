@@ -3,27 +3,27 @@
 from __future__ import annotations
 
 import ast
+import json
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from polyteach.core.errors import PolyteachError
+from polyteach.grading.cells import DAMAGE, Cell, python_of
+from polyteach.grading.drawing import only_drawing
 from polyteach.grading.formats import VARIANTS, check_format, digest
 
 KINDS = ("number", "array", "choice", "terms", "curve", "function", "written", "figure")
 COLUMNS = ("student", "status", "total", "so_far", "out_of", "name", "file", "feedback", "notes")
 MARKER = re.compile(r"\s*#+\s*(BEGIN|END)[ _]+(SOLUTION|HIDDEN)([ _]+TESTS?)?[\s#]*", re.IGNORECASE)
-MAGIC = re.compile(r"^(%%?[A-Za-z]|!\w).*", re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Cell:
+class MasterCell:
     number: int  # counted from 1
-    node: nbformat.NotebookNode
+    node: Cell
     blocks: list[tuple[str, str]]  # ("given", "solution" or "hidden", its text)
     tree: ast.Module  # empty for prose
     questions: dict[str, ast.Call]
@@ -31,7 +31,7 @@ class Cell:
 
     @property
     def is_code(self) -> bool:
-        return self.node.cell_type == "code"
+        return self.node.kind == "code"
 
     @property
     def has_solution(self) -> bool:
@@ -53,12 +53,14 @@ class Master:
     variants: int
     handle: str  # the name of the `ExerciseSet` variable
     setup: int  # the number of the cell that makes it
-    cells: list[Cell]
+    cells: list[MasterCell]
 
     @property
     def code(self) -> list[tuple[int, str]]:
         """The Python that gives a key."""
-        return [(cell.number, python_of(cell.node.source)) for cell in self.cells if cell.is_code]
+        trees = {cell.number: cell.tree for cell in self.cells if cell.is_code}
+        needed = sorted(trees.keys() - only_drawing(trees, self.handle))
+        return [(number, python_of(self.cells[number - 1].node.source)) for number in needed]
 
     @property
     def kinds(self) -> dict[str, str]:
@@ -69,9 +71,9 @@ class Master:
     def fingerprint(self) -> str:
         return digest([cell.node.source for cell in self.cells], self.variants)
 
-    def answer_cells(self, name: str) -> list[Cell]:
+    def answer_cells(self, name: str) -> list[MasterCell]:
         """The cells with solutions that stand between a question and the one before it."""
-        found: list[Cell] = []
+        found: list[MasterCell] = []
         closed = False
         for cell in self.cells:
             if name in cell.questions:
@@ -85,15 +87,16 @@ class Master:
 
 def read_master(path: Path) -> Master:
     try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-    except (ValueError, AttributeError, nbformat.ValidationError):
+        notebook = json.loads(path.read_bytes())
+        nodes = dict(enumerate(map(Cell.read, notebook["cells"]), 1))
+        stored = notebook["metadata"].get("polyteach", {})
+    except DAMAGE:
         raise PolyteachError(f"{path} is not a Jupyter notebook.") from None
-    stored = notebook.metadata.get("polyteach", {})
     check_format(stored, str(path))
     if "set" in stored:
         raise PolyteachError(f"{path} is a student's copy. Give the master that it was made from.")
 
-    trees = {n: _parse(n, node) for n, node in enumerate(notebook.cells, 1)}
+    trees = {n: _parse(n, node) for n, node in nodes.items()}
     setups = [(n, line) for n, tree in trees.items() for line in tree.body if is_setup(line)]
     if len(setups) != 1:
         raise PolyteachError(
@@ -109,15 +112,10 @@ def read_master(path: Path) -> Master:
     if not (isinstance(name, str) and name and isinstance(variants, int) and variants > 0):
         raise PolyteachError("ExerciseSet needs a name in quotes, and at least 1 variant.")
 
-    cells = [_cell(n, node, trees[n], handle) for n, node in enumerate(notebook.cells, 1)]
+    cells = [_cell(n, node, trees[n], handle) for n, node in nodes.items()]
     master = Master(path, name, str(options.get("secret", "")), variants, handle, setup, cells)
     _check_layout(master)
     return master
-
-
-def python_of(source: str) -> str:
-    """A cell without its magics and shell commands, line for line."""
-    return MAGIC.sub("", source)
 
 
 def is_setup(statement: ast.stmt) -> bool:
@@ -145,9 +143,9 @@ def _method(call: ast.Call) -> str:
     return call.func.attr  # type: ignore[attr-defined]
 
 
-def _parse(number: int, node: nbformat.NotebookNode) -> ast.Module:
+def _parse(number: int, node: Cell) -> ast.Module:
     try:
-        return ast.parse(python_of(node.source) if node.cell_type == "code" else "")
+        return ast.parse(python_of(node.source) if node.kind == "code" else "")
     except SyntaxError as error:
         raise PolyteachError(f"Cell {number}, line {error.lineno}: {error.msg}.") from None
 
@@ -162,7 +160,7 @@ def _literal(node: ast.expr, number: int) -> Any:
         ) from None
 
 
-def _cell(number: int, node: nbformat.NotebookNode, tree: ast.Module, handle: str) -> Cell:
+def _cell(number: int, node: Cell, tree: ast.Module, handle: str) -> MasterCell:
     questions: dict[str, ast.Call] = {}
     for call in sorted(calls_on(handle, tree, KINDS), key=lambda call: call.lineno):
         name = _literal(call.args[0], number) if call.args else None
@@ -173,7 +171,7 @@ def _cell(number: int, node: nbformat.NotebookNode, tree: ast.Module, handle: st
             )
         questions[name] = call
     generates = any(_is_member(part, handle, ("generator",)) for part in ast.walk(tree))
-    return Cell(number, node, _blocks(number, node.source), tree, questions, generates)
+    return MasterCell(number, node, _blocks(number, node.source), tree, questions, generates)
 
 
 def _blocks(number: int, source: str) -> list[tuple[str, str]]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, from_dict
 
 from polyteach.grading.copies import student_notebook
 from polyteach.grading.formats import pack
@@ -18,4 +18,4 @@ def practice_notebook(master: Path) -> NotebookNode:
     source = read_master(master)
     content = pack({"set": source.name, "variants": source.variants, "code": source.code})
     setup = f'open_practice(STUDENT_ID, "{content}")'
-    return student_notebook(source, "practice", setup, solved=False)
+    return from_dict(student_notebook(source, "practice", setup, solved=False))

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from polyteach.grading.copies import stamp_of
-from polyteach.grading.submission import SETUP, STUDENT_ID, WorkCell
+from polyteach.grading.cells import Cell, stamp_of
+from polyteach.grading.submission import SETUP, STUDENT_ID
 
 
 class Layout:
     """A submission's cells, set against the `handout` cells that the master now gives."""
 
-    def __init__(self, cells: Sequence[WorkCell], handout: Sequence[WorkCell], handle: str) -> None:
+    def __init__(self, cells: Sequence[Cell], handout: Sequence[Cell], handle: str) -> None:
         check = re.compile(rf"""\b{re.escape(handle)}\.check\(["'](\w+)["']\)""")
         stamps = {cell.stamp for cell in handout}
         # An editor may drop cells' metadata, so their ids and their text are used as well.

@@ -8,8 +8,6 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-import nbformat
-
 from polyteach.core.errors import PolyteachError
 from polyteach.grading import plain
 from polyteach.grading.copies import imports_of, public_data, student_notebook
@@ -51,7 +49,7 @@ class Release:
                 "or give ExerciseSet a smaller number of variants."
             )
 
-    def notebook(self, student: str = "", solved: bool = False) -> nbformat.NotebookNode:
+    def notebook(self, student: str = "", solved: bool = False) -> dict[str, Any]:
         """The handout or, `solved`, the worked copy for one student."""
         setup = f'open_handout(STUDENT_ID, "{self._content}")'
         return student_notebook(self.master, student, setup, solved)
@@ -63,7 +61,7 @@ class Release:
         notebook = self.notebook(solved_for, solved=bool(solved_for))
         if path.exists() and not _is_copy_for(path, solved_for):
             raise PolyteachError(f"{path} exists and is not an unused handout. Choose another -o.")
-        write_atomically(path, nbformat.writes(notebook) + "\n")
+        write_atomically(path, json.dumps(notebook, indent=1) + "\n")
         return path
 
     def check(

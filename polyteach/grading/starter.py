@@ -7,11 +7,10 @@ import re
 import secrets
 from pathlib import Path
 
-import nbformat
-
 from polyteach.core.errors import PolyteachError
 from polyteach.data.course import course_folder
 from polyteach.grading.formats import FORMAT
+from polyteach.reports.page import write_atomically
 
 TEMPLATE = Path(__file__).with_name("templates") / "starter.ipynb"
 
@@ -20,14 +19,13 @@ def start_set(path: Path, bundled: str | None = None) -> None:
     """Write a master at `path`, with a name and a secret of its own."""
     if path.exists():
         raise PolyteachError(f"{path} exists already. Choose another name.")
-    notebook = nbformat.read(_bundled(bundled) if bundled else TEMPLATE, as_version=4)
+    notebook = json.loads((_bundled(bundled) if bundled else TEMPLATE).read_bytes())
     call = f'ExerciseSet({json.dumps(path.stem)}, secret="{secrets.token_hex(12)}"'
-    for cell in notebook.cells:
-        if cell.cell_type == "code":
-            cell.source = re.sub(r'ExerciseSet\(\s*"[^"]*"', lambda _: call, cell.source)
-    notebook.metadata["polyteach"] = {"format": FORMAT}
-    path.parent.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, path)
+    for cell in notebook["cells"]:
+        source = re.sub(r'ExerciseSet\(\s*"[^"]*"', lambda _: call, "".join(cell["source"]))
+        cell["source"] = source.splitlines(keepends=True)
+    notebook["metadata"]["polyteach"] = {"format": FORMAT}
+    write_atomically(path, json.dumps(notebook, indent=1, ensure_ascii=False) + "\n")
 
 
 def _bundled(wanted: str) -> Path:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import json
 import re
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
 
 from polyteach.core.errors import PolyteachError
+from polyteach.grading.cells import DAMAGE, Cell
 from polyteach.grading.formats import check_format
 
 MOST_CELLS = 1000
@@ -26,18 +26,8 @@ class Ungradable(Exception):
 
 
 @dataclass(frozen=True)
-class WorkCell:
-    kind: str  # "code" or "markdown"
-    source: str
-    id: str = ""
-    answers: list[str] = field(default_factory=list)  # the questions that it was left blank for
-    stamp: str = ""  # of its source in the handout
-    pictures: dict[str, Any] = field(default_factory=dict)  # pasted into markdown
-
-
-@dataclass(frozen=True)
 class Submission:
-    cells: list[WorkCell]
+    cells: list[Cell]
     student: str  # as typed; "" if there is none
     set_name: str  # "" if the notebook does not say
     practice: bool
@@ -53,10 +43,10 @@ def read_submission(raw: bytes) -> Submission:
         check_format(stored, "This notebook")
         if len(notebook["cells"]) > MOST_CELLS:
             raise Ungradable("too large", f"The notebook has more than {MOST_CELLS:,} cells.")
-        cells = [work_cell(cell) for cell in notebook["cells"]]
+        cells = [Cell.read(cell) for cell in notebook["cells"]]
     except PolyteachError as error:
         raise Ungradable("unreadable", str(error)) from None
-    except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+    except DAMAGE:
         raise Ungradable("unreadable", "The file is not a notebook, or is damaged.") from None
     if not any(cell.source.strip() for cell in cells):
         raise Ungradable("empty", "The notebook has nothing in it.")
@@ -66,18 +56,6 @@ def read_submission(raw: bytes) -> Submission:
     kind, content = setup.groups() if (setup := SETUP.search(code)) else ("", "")
     student = typed[-1] if typed else ""
     return Submission(cells, student, str(stored.get("set", "")), kind == "practice", content)
-
-
-def work_cell(cell: dict[str, Any]) -> WorkCell:
-    ours = cell.get("metadata", {}).get("polyteach", {})
-    return WorkCell(
-        "code" if cell["cell_type"] == "code" else "markdown",
-        "".join(cell["source"]).replace("\r\n", "\n"),
-        str(cell.get("id", "")),
-        [str(name) for name in ours.get("answers", [])],
-        str(ours.get("stamp", "")),
-        dict(cell.get("attachments") or {}),
-    )
 
 
 def printable(text: str) -> str:

@@ -1,3 +1,4 @@
+import nbformat
 import pytest
 
 from polyteach.grading.master import read_master
@@ -5,7 +6,12 @@ from polyteach.grading.release import Release
 from tests.grading.support import write_master
 
 
+class Editable(Release):
+    def notebook(self, *arguments, **options):
+        return nbformat.from_dict(super().notebook(*arguments, **options))
+
+
 @pytest.fixture(scope="session")
 def quiz(tmp_path_factory):
     """The released quiz. Its master is `quiz.master.path`."""
-    return Release(read_master(write_master(tmp_path_factory.mktemp("master") / "quiz.ipynb")))
+    return Editable(read_master(write_master(tmp_path_factory.mktemp("master") / "quiz.ipynb")))

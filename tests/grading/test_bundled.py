@@ -7,7 +7,8 @@ import nbformat
 import pytest
 
 from polyteach.data.course import course_folder
-from polyteach.grading.master import python_of, read_master
+from polyteach.grading.cells import python_of
+from polyteach.grading.master import read_master
 from polyteach.grading.practice import practice_notebook
 from polyteach.grading.release import Release
 from polyteach.grading.starter import TEMPLATE
@@ -28,7 +29,7 @@ def test_is_stored_tidily(path):
     assert master.name == path.stem
     assert not master.secret
     assert len(master.kinds) >= 5
-    assert not any(cell.node.get("outputs") for cell in master.cells)
+    assert not any(cell.get("outputs") for cell in json.loads(path.read_bytes())["cells"])
 
 
 @every_set

@@ -205,3 +205,23 @@ def test_without_confinement_grading_needs_a_flag(quiz, tmp_path, monkeypatch):
     with contextlib.suppress(psutil.NoSuchProcess):
         time.sleep(0.1)
         assert psutil.Process(int((tmp_path / "pid").read_text())).status() == "zombie"
+
+
+@confined
+def test_the_first_version_of_landlock_is_enough(tmp_path):
+    hand_in(tmp_path, {"open/file": b"kept", "closed": b"kept", "scratch/file": b""})
+    code = """import os
+from polyteach.grading.sandbox import confine, landlock
+landlock.version = lambda: 1
+confine.confine([("open", landlock.READ)], "scratch", 100)
+for path in ("open/file", "closed", "scratch/file"):
+    for flags in (os.O_RDONLY, os.O_WRONLY, os.O_RDONLY | os.O_TRUNC):
+        try:
+            print(int(os.open(path, flags) > 0), end="")
+        except PermissionError:
+            print(0, end="")"""
+    done = subprocess.run(
+        [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
+    )
+    assert done.stdout == "100" + "000" + "110"
+    assert (tmp_path / "open/file").read_bytes() == b"kept"

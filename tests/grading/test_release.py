@@ -1,5 +1,6 @@
 """Starting a set, releasing it, and the checks in a student's notebook."""
 
+import ast
 import json
 
 import nbformat
@@ -9,6 +10,7 @@ from click.testing import CliRunner
 
 from polyteach import PolyteachError
 from polyteach.cli import main
+from polyteach.grading.drawing import only_drawing
 from polyteach.grading.formats import unpack
 from polyteach.grading.master import read_master
 from polyteach.grading.practice import practice_notebook
@@ -116,3 +118,23 @@ def test_new_sets_have_secrets_of_their_own_and_overwrite_nothing(tmp_path, monk
     with pytest.raises(PolyteachError, match="not an unused handout"):
         Release(a).write(tmp_path)
     assert read_master(tmp_path / "a.ipynb").fingerprint == a.fingerprint
+
+
+@pytest.mark.parametrize(
+    ("cell", "skipped"),
+    {
+        "plt.plot(x, y)\nplt.show()": True,
+        "fig, ax = plt.subplots()\nfor d in (1, 2):\n    ax.plot(x, x**d)": True,
+        "model.plot()": True,
+        "used = 2 * x\nplt.plot(used)": False,
+        "x.sort()\nplt.plot(x)": False,
+        "alias = x\nalias.sort()\nplt.plot(x)": False,
+        "x[0] = 1\nplt.plot(x)": False,
+        "plt.plot(rng.normal(size=3))": False,
+        "import numpy\nplt.plot(x)": False,
+        "z = slow(x)": False,
+    }.items(),
+)
+def test_the_key_skips_only_cells_that_just_draw(cell, skipped):
+    trees = {1: ast.parse(cell), 2: ast.parse("answer = used + x")}
+    assert only_drawing(trees, "ex") == ({1} if skipped else set())

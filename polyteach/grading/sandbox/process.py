@@ -73,7 +73,7 @@ class Process:
         return reply
 
     def close(self) -> None:
-        with contextlib.suppress(BrokenPipeError):
+        with contextlib.suppress(OSError):
             self._cleanup.close()
 
     def _watch(self) -> None:

@@ -1,0 +1,53 @@
+"""A notebook's cells, read and written as JSON. Importing nbformat can take seconds."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from polyteach.grading.formats import digest
+
+MAGIC = re.compile(r"^(%%?[A-Za-z]|!\w).*", re.MULTILINE)
+DAMAGE = (ValueError, KeyError, TypeError, AttributeError, RecursionError)  # in reading JSON
+
+
+@dataclass(frozen=True)
+class Cell:
+    kind: str  # "code" or "markdown"
+    source: str
+    id: str = ""
+    answers: list[str] = field(default_factory=list)  # the questions that it was left blank for
+    stamp: str = ""  # of its source in the handout
+    pictures: dict[str, Any] = field(default_factory=dict)  # pasted into markdown
+
+    @classmethod
+    def read(cls, stored: dict[str, Any]) -> Cell:
+        ours = stored.get("metadata", {}).get("polyteach", {})
+        return cls(
+            "code" if stored["cell_type"] == "code" else "markdown",
+            "".join(stored["source"]).replace("\r\n", "\n"),
+            str(stored.get("id", "")),
+            [str(name) for name in ours.get("answers", [])],
+            str(ours.get("stamp", "")),
+            dict(stored.get("attachments") or {}),
+        )
+
+    def stored(self, **metadata: Any) -> dict[str, Any]:
+        if self.answers:
+            metadata["deletable"] = False
+        metadata["polyteach"] = {"answers": self.answers, "stamp": self.stamp}
+        cell = {"cell_type": self.kind, "id": self.id, "metadata": metadata, "source": self.source}
+        if self.kind == "code":
+            return cell | {"outputs": [], "execution_count": None}
+        return cell | ({"attachments": self.pictures} if self.pictures else {})
+
+
+def stamp_of(source: str) -> str:
+    """Tells, whatever becomes of the master, whether a student has changed a cell."""
+    return digest(source.split())[:8]
+
+
+def python_of(source: str) -> str:
+    """A cell without its magics and shell commands, line for line."""
+    return MAGIC.sub("", source)
