@@ -20,7 +20,7 @@ from .analysis.smoothers import spline as spline
 from .analysis.coverage import coverage as coverage
 from .analysis.learning import learning_curve as learning_curve
 from .analysis.study import selection_study as selection_study
-from .analysis.forecasts import backtest as backtest
+from .analysis.backtests import backtest as backtest
 from .analysis.forecasts import forecast_fan as forecast_fan
 from .analysis.hidden import hidden_extrapolation as hidden_extrapolation
 from .analysis.penalties import curvature_penalty as curvature_penalty

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.polynomial import legendre
 
-from polyteach.analysis.design import Design
+from polyteach.analysis.design import Design, design_matrix
 from polyteach.analysis.shrinkage import Shrinkage
 from polyteach.analysis.smooth import Penalised
-from polyteach.core.bases import basis_name
+from polyteach.core.bases import basis_name, express
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import prepare
 from polyteach.core.solution import Solution
@@ -20,14 +21,20 @@ from polyteach.core.solver import solve
 from polyteach.core.terms import terms_for
 from polyteach.core.variables import as_column
 
+FEW_VALUES = 50_000
+
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ridge(Penalised):
     """A penalised polynomial, with its coefficients in `basis`."""
 
     basis: str
-    labels: list[str]
+    solution: Solution  # with no penalty
     to_coef: np.ndarray  # from the shrinkage's shapes to `basis`
+
+    @cached_property
+    def labels(self) -> list[str]:
+        return express(self.solution, self.basis)[0]
 
     @property
     def coef(self) -> pd.Series:
@@ -115,9 +122,9 @@ def _penalise(
     edf: Any,
 ) -> Ridge:
     """Ridge on the functions that `columns` combine from `basis`, the first `free` apart."""
-    data, design = solution.data, Design.of(solution, basis)
+    data = solution.data
     with np.errstate(over="ignore", invalid="ignore"):  # Shrinkage refuses what overflows
-        q, triangle = np.linalg.qr(design.unit * 10**design.log_lengths @ columns)
+        q, triangle = np.linalg.qr(_projected(solution, basis) @ columns)
     r = np.zeros((len(q) + 1, len(q) + 1))
     r[:-1, :-1], r[:-1, -1], r[-1, -1] = triangle, solution.effects @ q, solution.best.rss**0.5
     path = Shrinkage.of(r, free, data)
@@ -127,8 +134,20 @@ def _penalise(
         coef, values = to_solver @ amounts, solution.basis.values
         return np.concatenate([values(x[rows]).T @ coef for rows in solution.blocks(len(x))])
 
-    coefficients = basis, design.labels, columns @ path.to_coef
+    coefficients = basis, solution, columns @ path.to_coef
     return Ridge.of(data, name, path, curves, penalty, edf, *coefficients)
+
+
+def _projected(solution: Solution, basis: str) -> np.ndarray:
+    """Q'√W·X for a named basis: directly where that is quick and safe, and otherwise exactly."""
+    data = solution.data
+    if data.n * len(solution.r) <= FEW_VALUES and basis not in ("raw", "centred"):
+        weights = 1.0 if data.weights is None else data.weights
+        direct = solution.orthonormal(data.x).T * weights @ design_matrix(solution, basis, data.x)
+        if np.linalg.cond(direct) < 1e5:
+            return direct
+    design = Design.of(solution, basis)
+    return design.unit * 10**design.log_lengths
 
 
 def _read_term_weights(given: Any, count: int) -> np.ndarray:

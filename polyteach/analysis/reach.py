@@ -120,7 +120,8 @@ class Reach(Result):
     @cached_property
     def changes(self) -> pd.DataFrame:
         """Each curve's change along the range of x."""
-        grid = np.union1d(np.linspace(*self.compared.data.ranges[:, 0], GRID), self.place)
+        low, high = self.compared.data.ranges[:, 0]
+        grid = np.union1d(np.linspace(low, high, GRID), self.place)
         rows, fits = np.array([self.row]), self.compared.fits
         return pd.DataFrame({f.name: f.kernel(grid[:, None], rows)[:, 0] for f in fits}, grid)
 

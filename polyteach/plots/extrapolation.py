@@ -14,11 +14,12 @@ from polyteach.plots import style
 from polyteach.plots.fit import draw_points, label_x, positions
 
 if TYPE_CHECKING:
-    from polyteach.analysis.forecasts import Backtest, Fan
+    from polyteach.analysis.backtests import Backtest
+    from polyteach.analysis.forecasts import Fan
     from polyteach.analysis.hidden import Hidden
 
 HELD: dict[str, Any] = style.POINTS | {"color": style.HIGHLIGHT, "marker": "D"}
-VERDICTS = {
+VERDICTS: dict[str, dict[str, Any]] = {
     "supported": {"color": style.FIT, "marker": "s"},
     "hidden": {"color": style.HIGHLIGHT, "marker": "X"},
     "out of range": {"color": style.PREDICTION, "marker": "^"},
@@ -110,14 +111,15 @@ def plot_hidden(hidden: Hidden, ax: Axes | None = None) -> Axes:
     ax.scatter(*fitted[:, rows], **style.POINTS, label="Rows fitted")
     for verdict, look in VERDICTS.items():
         if len(hidden.points) and (chosen := hidden.table.iloc[:, -1] == verdict).any():
-            ax.scatter(*given[:, chosen], **look, s=60, zorder=4, label=f"New point: {verdict}")
+            across, up = given[:, chosen]
+            ax.scatter(across, up, **look, s=60, zorder=4, label=f"New point: {verdict}")
     style.legend(ax)
     return ax
 
 
 def _map(ax: Axes, hidden: Hidden) -> tuple[np.ndarray, np.ndarray]:
     data = hidden.solution.data
-    first, second = np.meshgrid(*np.linspace(*data.ranges, 160).T)
+    first, second = np.meshgrid(*np.linspace(data.ranges[0], data.ranges[1], 160).T)
     excess = hidden.leverage(np.c_[first.ravel(), second.ravel()]).reshape(first.shape)
     excess, across = np.log(excess / hidden.limit), positions(data.predictors[0], first)
     for side, colour, name in [(-1, style.CONFIDENCE, "Supported"), (1, style.HIGHLIGHT, "Hidden")]:

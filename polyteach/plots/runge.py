@@ -30,7 +30,7 @@ def plot_runge(
         for nodes, (name, colour) in NODES.items():
             fit = runge.fits[nodes, degree]
             ax.plot(runge.grid, fit.curve, color=colour, linewidth=1.8, label=name)
-            ax.scatter(fit.x, fit.y, **style.POINTS | {"color": colour})
+            ax.plot(fit.x, fit.y, "o", color=colour, markersize=4)
         style.label(ax, title=f"Degree {degree}")
     else:
         table = runge.table

@@ -99,5 +99,5 @@ def plot_reach(reach: Reach, ax: Axes | None = None) -> Axes:
 
 
 def draw_smooth(ax: Axes, smooth: Smooth, **look: Any) -> None:
-    grid = np.linspace(*smooth.data.ranges, 600)
+    grid = np.linspace(smooth.data.ranges[0], smooth.data.ranges[1], 600)
     ax.plot(positions(smooth.data.predictors[0], grid[:, 0]), smooth.evaluate(grid), **look)

@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from matplotlib.collections import LineCollection
 
-from polyteach.analysis.forecasts import Backtest, backtest, forecasts, one_x, written
+from polyteach.analysis.backtests import Backtest, backtest
+from polyteach.analysis.forecasts import forecasts, one_x, written
 from polyteach.core.checks import whole_number
 from polyteach.core.display import format_r2
 from polyteach.core.errors import PolyteachError
@@ -120,6 +121,9 @@ def _backtests(rows: Data, max_degree: int) -> dict[Any, Backtest]:
         )
     first, final = max(len(distinct) // 2, 2), len(distinct) - 1 - max(len(distinct) // 20, 1)
     cutoffs = distinct[np.unique(np.linspace(first, final, MOST_CUTOFFS).round().astype(int))]
-    lasts = rows.predictors[0].decode(cutoffs).tolist()
-    pairs = zip(lasts, cutoffs + rows.predictors[0].offset, strict=True)
+    (predictor,) = rows.predictors
+    lasts = predictor.decode(cutoffs).tolist()
+    if predictor.offset:  # integers too long for float64
+        cutoffs = lasts = [predictor.offset + int(cutoff) for cutoff in cutoffs]
+    pairs = zip(lasts, cutoffs, strict=True)
     return {last: backtest(rows, cutoff=cutoff, max_degree=max_degree) for last, cutoff in pairs}

@@ -58,7 +58,7 @@ def penalty(
         "spline": spline(rows),
     }
     steps = np.unique(np.linspace(2, degree + 1, STEPS).round(1))[::-1].tolist()
-    grid = np.linspace(*rows.ranges, 240)
+    grid = np.linspace(rows.ranges[0], rows.ranges[1], 240)
     across = positions(rows.predictors[0], grid[:, 0])
     penalties = {k: fit.shrinkage.with_edf(np.array(steps)) for k, fit in fits.items()}
     curves = {k: fit.shapes(fit.shrinkage.shrunk(penalties[k]).T, grid) for k, fit in fits.items()}

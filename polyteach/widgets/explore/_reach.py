@@ -39,7 +39,10 @@ def reach(x: Any = None, y: Any = None, *, data: Any = None, weights: Any = None
         )
     compared = {d: compare_smoothers(rows, degree=d).fits for d in DEGREES if d < distinct}
     names = [fits[0].name for fits in list(zip(*compared.values(), strict=False))[1:]]
-    drawn, grid = style.thin(values, rows.y, most=MOST_DRAGGED), np.linspace(*rows.ranges, GRID)
+    drawn, grid = (
+        style.thin(values, rows.y, most=MOST_DRAGGED),
+        np.linspace(rows.ranges[0], rows.ranges[1], GRID),
+    )
     given, lift = rows.y[drawn], 0.9 * (np.ptp(rows.y) or 1)
     start = int(np.abs(values[drawn] - [0.2, 0.8] @ rows.ranges).argmin())
     raised = given + lift * (np.arange(len(drawn)) == start)

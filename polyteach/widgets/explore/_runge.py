@@ -34,6 +34,7 @@ def runge(
     figure, (left, right) = style.figure(1, 2, width_ratios=[1.6, 1])
     draw_truth(left, studies[1])
     points = left.scatter([], [], **style.POINTS, label="Exact points")
+    points.set(zorder=4, alpha=1)
     (curve,) = left.plot([], [], **style.FIT_LINE)
     errors = {
         nodes: right.plot(tables[1][f"{nodes}_error"], color=colour, label=name)[0]

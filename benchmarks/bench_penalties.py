@@ -1,0 +1,58 @@
+"""Choosing a penalty, and the smoothing spline"""
+
+import numpy as np
+from scipy.interpolate import make_smoothing_spline
+from sklearn.linear_model import RidgeCV
+
+import polyteach as pt
+from benchmarks.harness import Row, seconds
+
+DEGREE = 12
+PENALTIES = np.geomspace(1e-10, 1e3, 100)
+
+
+def sample(n):
+    rng = np.random.default_rng(n)
+    x = np.sort(rng.uniform(-1, 1, n))
+    return x, np.sin(5 * x) + rng.normal(0, 0.3, n)
+
+
+def ridge(n):
+    x, y = sample(n)
+    powers = np.vander(x, DEGREE + 1, increasing=True)[:, 1:]  # not charged to the peer
+
+    def ours():
+        fit = pt.ridge(x, y, DEGREE)
+        return fit, fit.path, fit.coef
+
+    def theirs():
+        return RidgeCV(PENALTIES).fit(powers, y)
+
+    fit, path, _ = ours()
+    assert len(path) == len(PENALTIES)
+    assert np.sqrt(np.mean((fit.fitted - theirs().predict(powers)) ** 2)) < 0.03
+    repeats = 25 if n < 10**4 else 3
+    work = f"Ridge path with GCV, degree {DEGREE}, 100 penalties, {n:,} rows"
+    return Row(work, seconds(ours, repeats), "RidgeCV", seconds(theirs, repeats), ratio=2)
+
+
+def spline(n):
+    x, y = sample(n)
+    x = np.linspace(0, n, n) + x  # scipy's search for λ needs gaps of about 1
+
+    def theirs():
+        return make_smoothing_spline(x, y)
+
+    work = f"Smoothing spline with GCV, {n:,} rows"
+    assert np.sqrt(np.mean((pt.spline(x, y).fitted - theirs()(x)) ** 2)) < 0.1
+    return Row(work, seconds(lambda: pt.spline(x, y)), "scipy", seconds(theirs, 3), ratio=2)
+
+
+def run():
+    yield from map(ridge, (50, 1000, 100_000))
+    yield from map(spline, (100, 2000))
+    x, y = sample(10**6)
+    x, y = np.random.default_rng(0).permutation(np.array([x, y]), axis=1)  # unsorted
+    yield Row(
+        "Smoothing spline with GCV, 1,000,000 rows", seconds(lambda: pt.spline(x, y)), limit=1
+    )
