@@ -15,8 +15,11 @@ import numpy as np
 
 from polyteach.core.conversion import to_raw
 from polyteach.core.decimals import enough_digits, sparse_product, to_decimals
+from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.core.solution import Solution
+
+LARGEST = 1e250
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +44,14 @@ class Reduced:
             estimates = sparse_product(raw, to_decimals(coef.high) + to_decimals(coef.low))
         exact, every = np.column_stack([raw, estimates]), np.arange(len(raw))
         rounded, unmoved = exact.astype(float), np.zeros(len(raw))
-        return cls(solution, every, every, exact, rounded, solution.r_inverse, unmoved, fit.rss)
+        sizes = np.abs(rounded[:, :-1]).max(axis=1)
+        if not (sizes.min() > 1 / LARGEST and np.abs(rounded).max() < LARGEST):
+            raise PolyteachError(
+                "In these units the raw coefficients are too large or too small for float64. "
+                "Rescale the predictors, which changes no p-value."
+            )
+        root = solution.r_inverse
+        return cls(solution, every, every, exact, rounded, root, unmoved, solution.rss)
 
     @cached_property
     def coef(self) -> np.ndarray:

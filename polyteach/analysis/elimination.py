@@ -9,10 +9,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.criteria import without_rounding
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.inclusion import Inclusion, inclusion_rates
-from polyteach.analysis.removal import Rule
+from polyteach.analysis.removal import Rule, is_exact
 from polyteach.analysis.steps import Model, Step, listed
 from polyteach.core.checks import one_of, probability
 from polyteach.core.errors import PolyteachError
@@ -42,31 +41,26 @@ def eliminate(
     The constant and the terms in `keep`, given as powers or as labels, always stay.
     `x` may also be a `Fit`, to start from that.
 
-    >>> from polyteach import datasets
-    >>> oil = datasets.oil()
-    >>> result = eliminate(["mendacium", "depth"], "price", 4, data=oil, hierarchy=False)
-    >>> len(result.models[0].terms) - len(result.steps) == len(result.fit.terms)
-    True
-    >>> eliminate(range(6), [1, 2, 5, 10, 17, 26], degree=3, hierarchy=False).fit.terms
-    ((0,), (2,))
+    >>> result = eliminate(range(7), [1.1, 1.9, 5.2, 9.9, 17.0, 26.1, 36.9], 3, hierarchy=False)
+    >>> [step.label for step in result.steps], result.fit.terms
+    (['x', 'x^3'], ((0,), (2,)))
     """
     alpha = probability(alpha, "alpha")
     criterion = one_of(criterion, "criterion", ("p", "AIC", "BIC"))
     given = isinstance(x, Fit)
     full = x if given else fit(x, y, degree, terms=terms, data=data, weights=weights)
-    if given and (degree is not None or terms is not None or full.errors != "classical"):
+    if given and not (
+        full.errors == "classical" and y is degree is terms is data is weights is None
+    ):
         raise PolyteachError(
-            "To start from a fit, give one with classical errors, and no degree or terms."
+            "A starting fit needs classical errors, and no other data, degree or terms beside it."
         )
     if full.df_resid == 0:
         raise PolyteachError(
             f"The starting model has {full.n} terms for {full.n} rows, which leaves nothing to "
             "test them against. Lower the degree or add rows."
         )
-    _ = full.coef  # Refuses units in which the raw coefficients overflow.
-    squares = float(full.solution.nested_rss[0])
-    exact = not without_rounding(np.array([full.rss]), squares)[0]
-    kept = _kept(keep, full)
+    kept, exact, squares = _kept(keep, full), is_exact(full), full.solution.nested_rss[0]
     rule = Rule(full.terms, full.n, criterion, alpha, bool(hierarchy), kept, exact, squares)
     variance = _variance(full)
     models = tuple(Model.of(*judged, rule, variance) for judged in rule.walk(Reduced.of(full)))

@@ -11,6 +11,7 @@ import numpy as np
 from polyteach.analysis.criteria import without_rounding
 from polyteach.analysis.downdating import Reduced
 from polyteach.core.distributions import t_pvalue
+from polyteach.core.fitting import Fit
 from polyteach.core.terms import Terms
 
 
@@ -82,3 +83,9 @@ class Rule:
         for powers in np.array(self.terms).T:
             divides &= powers[:, None] <= powers
         return divides
+
+
+def is_exact(fit: Fit) -> bool:
+    """Whether the residuals are no more than the rounding of y."""
+    squares, *_, rss = fit.solution.nested_rss
+    return not without_rounding(np.array([rss]), squares)[0]

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from polyteach.analysis.removal import is_exact
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
 from polyteach.core.intervals import extrapolated
@@ -80,8 +81,10 @@ def written(fit: Fit, x: np.ndarray) -> dict[str, str]:
         if predictor.origin is not None and abs(value) < 1e5:
             text = np.datetime_as_string(predictor.decode(value), "D" if span > 60 else "s")
             texts[predictor.name] = str(text).replace("T", " ")
+        elif predictor.offset:
+            texts[predictor.name] = str(round(value) + predictor.offset)
         else:
-            number = f"{round(value, places) + predictor.offset + 0.0:.15g}".replace("-", "−")
+            number = f"{round(value, places) + 0.0:.15g}".replace("-", "−")
             texts[predictor.name] = f"{number} {predictor.measure}".strip()
     return texts
 
@@ -128,7 +131,7 @@ class _ScaledPowers:
         self.moving = sorted(set(range(len(held))) - set(two_valued(fit.data)))
         self.exponents, self.coef = np.array(terms), self.scaled.coef.to_numpy()
         self.relief = np.abs(self.coef[1:]).max(initial=0.0)
-        self.tolerance = NEGLIGIBLE * self.relief + 1e-14 * abs(self.coef[0])
+        self.tolerance = NEGLIGIBLE * self.relief + 1e-14 * abs(self.coef[0]) * is_exact(fit)
         # Differentiating along a predictor moves each coefficient to the term below its own.
         position = {term: i for i, term in enumerate(terms)}
         self.below = [

@@ -28,7 +28,7 @@ MOST_GRID = 1000  # points along a side
 def surface(
     x: Any,
     y: Any = None,
-    degree: int = 2,
+    degree: int | None = None,
     *,
     interactions: bool = True,
     at: Mapping[str, Any] | None = None,
@@ -37,21 +37,24 @@ def surface(
 ) -> Surface:
     """Fit Σ bⱼₖ xʲ zᵏ over j + k ≤ `degree`, in two predictors or more, and describe its shape.
 
-    Without `interactions`, no term mixes predictors. `x` may also be a `Fit`, to describe that.
-    Predictors that a view leaves out are held `at` the values given, or else at their medians.
+    The degree is 2 by default. Without `interactions`, no term mixes predictors. `x` may also be
+    a `Fit`, to describe that. Predictors that a view leaves out are held `at` the values given,
+    or else at their medians.
 
     >>> x = [(a, b) for a in range(5) for b in range(5)]
     >>> peak = surface(x, [9 - (a - 1) ** 2 - (b - 3) ** 2 for a, b in x]).stationary
     >>> peak.kind, peak.location.round(9).tolist(), round(peak.value, 9)
     ('maximum', [1.0, 3.0], 9.0)
     """
+    if isinstance(x, Fit) and not (interactions and y is degree is data is weights is None):
+        raise PolyteachError("A fit has its own data and terms, so give only at= with it.")
     prepared = x.data if isinstance(x, Fit) else prepare(x, y, data=data, weights=weights)
     if len(prepared.names) < 2:
         raise PolyteachError(
             f"A surface needs two predictors or more, but was given only {prepared.names[0]}. "
             "For a curve, use pt.fit."
         )
-    terms = terms_for if interactions else additive_terms
+    terms, degree = terms_for if interactions else additive_terms, 2 if degree is None else degree
     fit = x if isinstance(x, Fit) else Fit(solve(prepared, terms(prepared, degree)))
     middle = (prepared.n - 1) // 2  # A value that occurs, even for a two-valued predictor.
     medians = np.array([np.partition(column, middle)[middle] for column in prepared.x.T])
@@ -108,13 +111,16 @@ class Surface(Result):
     def slice(self, along: str | int, values: Any = None, level: float = 0.95) -> pd.DataFrame:
         """The surface `along` one predictor, with the others held: fit, lower and upper (a
         confidence band), extrapolated and slope. The `values` span its range by default."""
-        v, solution, data = self.position(along), self.fit.solution, self.fit.data
+        v, data = self.position(along), self.fit.data
         if values is None:
-            values = np.linspace(*data.ranges[:, v], 101)
-        else:
-            values = replace(data, predictors=data.predictors[v : v + 1]).encode(values)[:, 0]
-        x = np.tile(self.held, (len(values), 1))
-        x[:, v] = values
+            return self.cut(v, np.linspace(data.ranges[0, v], data.ranges[1, v], 101), level)
+        alone = replace(data, predictors=data.predictors[v : v + 1])
+        return self.cut(v, alone.encode(values)[:, 0], level)
+
+    def cut(self, v: int, numbers: np.ndarray, level: float = 0.95) -> pd.DataFrame:
+        """`slice` for a predictor's position and numbers as in `fit.data.x`."""
+        x, solution = np.tile(self.held, (len(numbers), 1)), self.fit.solution
+        x[:, v] = numbers
         table = self._interval(x, level)
         table["slope"] = solution.evaluate(x, intervals.direction(self.fit, v))
         return table.set_axis(pd.Index(x[:, v], name=self.fit.data.predictors[v].label))
@@ -142,7 +148,8 @@ class Surface(Result):
         """Heights over the ranges of a `pair` of predictors, with the others held."""
         a, b = self.pair(x, y)
         points = whole_number(points, "points", 2, MOST_GRID)
-        across, up = np.linspace(*self.fit.data.ranges[:, [a, b]], points).T
+        low, high = self.fit.data.ranges[:, [a, b]]
+        across, up = np.linspace(low, high, points).T
         rows = np.tile(self.held, (points**2, 1))
         rows[:, a], rows[:, b] = np.tile(across, points), up.repeat(points)
         return Grid((a, b), across, up, self.fit.solution.evaluate(rows).reshape(points, -1), rows)

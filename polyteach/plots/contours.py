@@ -38,7 +38,7 @@ class ContourMap:
         self.shades = [to_rgba(style.FIT, depth) for depth in depths]
 
         rows = style.thin(*data.x.T[self.pair], most=most)
-        look = style.POINTS | {"s": 7 if len(rows) > 100 else 16, "clip_on": False}
+        look: dict[str, Any] = style.POINTS | {"s": 7 if len(rows) > 100 else 16, "clip_on": False}
         ax.scatter(*self.place(data.x[rows]), **look, label=points_label(len(rows), data.n))
         ax.set(xlim=self.x[[0, -1]], ylim=self.y[[0, -1]])
         ax.grid(False)
@@ -49,7 +49,7 @@ class ContourMap:
             ax.yaxis.set_major_formatter(mdates.ConciseDateFormatter(locator))
         scale = ScalarMappable(BoundaryNorm(self.levels, len(depths)), ListedColormap(self.shades))
         bar = ax.figure.colorbar(scale, cax=ax.inset_axes((1.03, 0, 0.04, 1)))
-        bar.outline.set_visible(False)  # type: ignore[operator]
+        bar.outline.set_visible(False)
         bar.ax.tick_params(color=style.MUTED, labelcolor=style.INK, labelsize=9)
         style.label(bar.ax, y=f"Fitted {data.response}")
 

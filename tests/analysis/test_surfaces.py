@@ -47,6 +47,10 @@ def test_planes_and_rising_ridges_have_no_point(y, degree):
     assert pt.surface(POINTS, y, degree).stationary is None
 
 
+def test_a_huge_constant_hides_no_curvature():
+    assert pt.surface(POINTS, 1e13 + (A**2 - B**2 + NOISE) / 10).stationary.kind == "saddle"
+
+
 def test_cautions():
     assert [p.kind for p in pt.surface(POINTS, (A - B) ** 2, 3).stationary_points] == ["ridge"]
     assert pt.surface(POINTS, (A - B) ** 2).stationary.kind == "ridge"
@@ -108,6 +112,7 @@ def test_as_many_terms_as_rows():
     [
         (lambda: pt.surface(A, B), "two predictors or more"),
         (lambda: pt.surface(POINTS, A, at={"x3": 1}), "no column 'x3'"),
+        (lambda: pt.surface(pt.fit(POINTS, A, 1), degree=2), "its own data"),
         (lambda: pt.surface(POINTS, A, at=[1, 2]), "must map"),
         (lambda: pt.surface(POINTS, A, at={"x1": [1, 2]}), "one value"),
         (lambda: pt.surface(POINTS, A).grid("x1", "x1"), "different"),

@@ -106,7 +106,9 @@ def elimination(
         track.set_data(range(step + 1), [earlier.adj_r2 for earlier in run.models[: step + 1]])
         draw_model(model)
 
-        caption = past[-1].reason if past else f"The model starts with all {count} terms."
+        caption = f"The model starts with all {count} terms."
+        if past:
+            caption = f"Step {step}: {past[-1].reason} The picture and table show what is left."
         finished = step == len(run.steps)
         readouts = {"Terms": len(model.terms), "Adjusted R²": f"{model.adj_r2:.5f}"}
         return View(
@@ -129,7 +131,7 @@ def elimination(
 def _picture(ax: Axes, full: Fit, opening: Model) -> Any:
     """Set up the curve or the contours, and return the function that draws a model."""
     if len(full.data.names) == 1:
-        grid = np.linspace(*full.data.ranges, 120)
+        grid = np.linspace(full.data.ranges[0], full.data.ranges[1], 120)
         draw_points(ax, full.data)
         x = positions(full.data.predictors[0], grid[:, 0])
         (curve,) = ax.plot(x, opening.evaluate(grid), **style.FIT_LINE)
@@ -173,9 +175,8 @@ def _question(run: Elimination, step: int) -> Question:
             why = why if p <= run.rule.alpha else "This term always stays, whatever its p-value."
         else:
             above = [t for t in model.terms if t != term and min(np.subtract(t, term)) >= 0]
-            why = (
-                f"Its p-value is {p:.3g}, but it divides {listed(list(map(model.name, above)), 3)}."
-            )
+            names = listed(list(map(model.name, above)), 3)
+            why = f"Its p-value is {p:.3g}, but hierarchy keeps it for {names}."
         options[model.name(term)] = why
     return Question("Which term goes next?", options, coming.label)
 

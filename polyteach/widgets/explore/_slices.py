@@ -113,7 +113,7 @@ class _Cut:
         self.curves, self.points = {}, {}
         for mixed, fitted in fits.items():
             for stop in stops[by].values():
-                table = fitted.moved(by, stop).slice(along, np.array([*grid, *own]))
+                table = fitted.moved(by, stop).cut(along, np.array([*grid, *own]))
                 self.curves[mixed, stop] = table.to_numpy(float)[: len(grid), :3].T
                 self.points[mixed, stop] = table.iloc[len(grid) :]
         self.others = {}

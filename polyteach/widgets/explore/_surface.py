@@ -115,7 +115,7 @@ def _fits(rows: Data, degree: int, max_degree: Any, at: Any) -> dict[tuple[int, 
         for m in range(USUAL_MAX_DEGREE + 1)
         if count_terms(len(rows.names), m) <= USUAL_MOST_TERMS
     ]
-    fits = {}
+    fits: dict[tuple[int, bool], Surface] = {}
     for m in range(1, max(needed, affordable[-1] * (max_degree is None)) + 1):
         try:
             fits |= {(m, mixed): fit for mixed, fit in with_and_without(rows, m, at).items()}

@@ -1,0 +1,57 @@
+"""The rotatable view of `explore.surface`, in JupyterLab and offline."""
+
+import nbformat
+
+from polyteach.reports.notebook_page import notebook_html
+from tests.browser.driving import write_notebook
+
+SOURCE = """\
+import numpy as np, polyteach as pt
+a, b = np.mgrid[0:5, 0:5].reshape(2, 25)
+pt.explore.surface({"a $<i>$": a, "b": b}, a * b + 0.5, max_degree=2)"""
+
+EYE = "scene => scene.layout.scene.camera.eye"
+# Where the first row of the data is on the screen, by the matrices with which it was drawn.
+FIRST_POINT = """scene => {
+    const { glplot, dataScale } = scene._fullLayout.scene._scene;
+    const { model, view, projection } = glplot.cameraParams;
+    const times = (m, v) => [0, 1, 2, 3].map(i => v.reduce((s, x, j) => s + m[4 * j + i] * x, 0));
+    const point = [0, 0, 0.5].map((x, i) => x * dataScale[i]);
+    const [x, y, , w] = times(projection, times(view, times(model, [...point, 1])));
+    const box = glplot.canvas.getBoundingClientRect();
+    return [box.x + box.width * (1 + x / w) / 2, box.y + box.height * (1 - y / w) / 2];
+}"""
+
+
+def check(page):
+    scene = page.locator("[data-scene][data-ready]")
+    before = scene.evaluate(EYE)
+    scene.press("ArrowUp")
+    page.wait_for_function(
+        "z => document.querySelector('[data-scene]').layout.scene.camera.eye.z > z", arg=before["z"]
+    )
+    turned = scene.evaluate(EYE)
+    page.get_by_label("Interactions").uncheck()
+    assert scene.evaluate(EYE) == turned
+
+    label = scene.locator(".hovertext")
+    for _ in range(50):  # The scene looks for a point under the mouse only when it redraws.
+        page.mouse.move(*scene.evaluate(FIRST_POINT), steps=2)
+        page.wait_for_timeout(50)
+        if "Observed" in (text := "".join(label.all_text_contents())):
+            break
+    # Without the interaction, a·b is fitted by 2a + 2b − 4.
+    assert text == "a $<i>$: 0b: 0Observed y: 0.5Predicted y: -3.5Residual: 4"
+
+
+def test_it_turns_by_keyboard_and_hovers_the_current_fit(lab, open_page, tmp_path):
+    file = write_notebook(lab.folder / "scene.ipynb", SOURCE)
+    page = lab.open(file.name)
+    lab.run_all(page)
+    check(page)
+    lab.command(page, "docmanager:save")
+    assert file.stat().st_size < 1_000_000  # Without plotly's script
+
+    exported = tmp_path / "scene.html"
+    exported.write_text(notebook_html(nbformat.read(file, 4)), "utf-8")
+    check(open_page(exported))
