@@ -19,9 +19,9 @@ def moves_the_curve(page):
 
 def export_by_menu(lab, page, name):
     with page.expect_download() as download:
-        page.get_by_role("menuitem", name="File").click()
-        page.get_by_role("menuitem", name="Save and Export Notebook").click()
-        page.get_by_role("menuitem", name="polyteach").click()
+        page.locator(".lm-MenuBar-item", has_text="File").click()
+        for item in ("Save and Export Notebook", "polyteach"):
+            page.locator(".lm-Menu-item", has_text=item).click()
     download.value.save_as(lab.folder / name)
     return lab.folder / name
 

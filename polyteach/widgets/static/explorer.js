@@ -9,7 +9,8 @@ function enableControl(control, index, model) {
 
   function moveTo(position) {
     model.set("_state", model.get("_state").with(index, position));
-    model.save_changes();
+    // The kernel hears once the frame is painted, so that JupyterLab's messaging never delays it.
+    requestAnimationFrame(() => setTimeout(() => model.save_changes()));
   }
   control.addEventListener("input", ({ target }) =>
     moveTo(Number(target.type === "checkbox" ? target.checked : target.value)),
