@@ -68,7 +68,7 @@ class Slider(Control):
         width = max(map(len, self.texts))
         return (
             f'<label for="{key}">{label}</label>{self._track(key)}'
-            f'<output for="{key}" aria-hidden="true" style="min-width:{min(width, 24)}ch">'
+            f'<output for="{key}" aria-hidden="true" style="min-width:{min(width, 24) + 0.5}ch">'
             f"{escape(self.texts[self.start])}</output>"
         )
 

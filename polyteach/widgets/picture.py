@@ -77,6 +77,7 @@ class Picture:
         for number, column in enumerate(self.columns):
             for ax in column:
                 self.wrap(ax, {"data-panel": str(number)})
+                self.wrap(ax.yaxis.label, {"class": f"pt-{ax.yaxis.get_label_position()}-label"})
         file = io.StringIO()
         with mpl.rc_context({"svg.fonttype": "none", "svg.hashsalt": "", "svg.image_inline": True}):
             FigureCanvasSVG(self.figure).print_svg(file, metadata={"Date": None, "Creator": None})

@@ -55,7 +55,8 @@ def fit(
     outer = top.fill_between([], [], **style.PREDICTION_BAND, label=f"{100 * level:g}% prediction")
     errors = bottom.scatter([], [], **style.POINTS | {"s": 10})
     bottom.axhline(0, **style.FIT_LINE | {"linewidth": 1.2})
-    top.margins(0.03, 0.2)
+    top.update_datalim(np.c_[grid, fits.curves[:, min(degree, 1)]])
+    top.margins(0.03, 0.15)
     reach = 1.2 * fits.reach[min(degree, 1) :].max() or 1
     bottom.set_ylim(-reach, reach)
     style.label(top, y=rows.response)
