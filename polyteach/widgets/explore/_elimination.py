@@ -109,12 +109,13 @@ def elimination(
         caption = f"The model starts with all {count} terms."
         if past:
             caption = f"Step {step}: {past[-1].reason} The picture and table show what is left."
+        protected = list(map(model.name, model.protected))
         finished = step == len(run.steps)
         readouts = {"Terms": len(model.terms), "Adjusted R²": f"{model.adj_r2:.5f}"}
         return View(
             readouts | {"AIC": f"{model.aic:,.1f}", "BIC": f"{model.bic:,.1f}"},
             f"{caption} {run.stop_reason}" if finished else caption,
-            Table(model.table, fade=list(map(model.name, model.protected)), formats={"t": _t}),
+            Table(model.table.drop(columns="t"), fade=protected, formats={"p": _pvalue}),
             _question(run, step) if guess and not finished else None,
         )
 
@@ -181,5 +182,5 @@ def _question(run: Elimination, step: int) -> Question:
     return Question("Which term goes next?", options, coming.label)
 
 
-def _t(value: float) -> str:
-    return f"{value:.2f}".replace("-", "−")
+def _pvalue(p: float) -> str:
+    return f"{p:.3f}" if p >= 0.001 else "< 0.001"

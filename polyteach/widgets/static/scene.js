@@ -28,6 +28,9 @@ async function enableScene(scene, model) {
   const { data, layout, frames, sizes } = JSON.parse(scene.dataset.scene);
   scene.dataset.scene = "";
   await loadPlotly(model);
+  // On a phone, stand back far enough to see the axes.
+  const { eye } = layout.scene.camera;
+  if (scene.offsetWidth && scene.offsetWidth < layout.height) for (const axis in eye) eye[axis] *= 1.25;
 
   function paint() {
     const state = model.get("_state").reduce((sum, position, i) => sum * sizes[i] + position, 0);
@@ -40,8 +43,8 @@ async function enableScene(scene, model) {
   scene.addEventListener("keydown", (event) => {
     if (!(event.key in ARROWS)) return;
     event.preventDefault();
-    const eye = orbit(scene.layout.scene.camera.eye, ARROWS[event.key]);
-    Plotly.relayout(scene, { "scene.camera.eye": eye });
+    const turned = orbit(scene.layout.scene.camera.eye, ARROWS[event.key]);
+    Plotly.relayout(scene, { "scene.camera.eye": turned });
   });
   new ResizeObserver(() => scene.offsetWidth && Plotly.Plots.resize(scene)).observe(scene);
   scene.dataset.ready = "";
