@@ -10,11 +10,13 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import scipy
 
 from polyteach.core.distributions import f_pvalue, ratio
 
 GIC_FACTOR = 4.0
 ALPHA = 0.05
+PRICE_FACTOR, FEWEST_ROWS = 0.8, 30  # of the adaptive rule; set by simulation
 EPSILON = float(np.finfo(float).eps)
 
 
@@ -32,7 +34,7 @@ class Ladder:
     n: int
     gic_factor: float = GIC_FACTOR
     alpha: float = ALPHA
-    sigma: Any = None  # the noise's standard deviation, where it is known
+    sigma: float | None = None  # the noise's standard deviation, where it is known
 
     @property
     def df(self) -> np.ndarray:
@@ -103,27 +105,61 @@ def adjusted_r2(ladder: Ladder) -> np.ndarray:
     return 1 - ratio(ladder.variance, ladder.variance[..., :1])
 
 
-def chi_square(ladder: Ladder) -> np.ndarray:
-    """RSS/σ². An unknown σ² is estimated from the highest degree."""
-    known = ladder.sigma is not None
-    noise = np.square(ladder.sigma)[..., None] if known else ladder.variance[..., -1:]
-    return ratio(ladder.rss, noise)
+def chi_square(ladder: Ladder) -> tuple[np.ndarray, np.ndarray]:
+    """A test that each degree is enough: the statistics and their degrees of freedom.
+
+    With σ known it is RSS/σ². Otherwise it is the likelihood ratio against the highest degree.
+    """
+    if ladder.sigma is not None:
+        return ladder.rss / ladder.sigma**2, ladder.df
+    with np.errstate(invalid="ignore"):
+        statistic = np.where(ladder.rss == 0, 0.0, ladder.misfit - ladder.misfit[..., -1:])
+    return statistic, ladder.sizes[-1] - ladder.sizes
 
 
-def step_pvalues(ladder: Ladder) -> np.ndarray:
-    """From degree 1 up, the F-test of each degree against the one below."""
-    return f_pvalue(_step_f(ladder), np.diff(ladder.sizes), ladder.df[1:])
-
-
-def _step_f(ladder: Ladder) -> np.ndarray:
+def step_f(ladder: Ladder) -> np.ndarray:
+    """From degree 1 up, the F statistic of each degree against the one below."""
     return ratio(ladder.gains, ladder.variance[..., 1:])
 
 
-def _significant(ladder: Ladder) -> np.ndarray:
-    """Comparing with a critical value spares a tail area for every response."""
-    from scipy.special import fdtri
+def step_pvalues(ladder: Ladder) -> np.ndarray:
+    return f_pvalue(step_f(ladder), np.diff(ladder.sizes), ladder.df[1:])
 
-    return _step_f(ladder) > fdtri(np.diff(ladder.sizes), ladder.df[1:], 1 - ladder.alpha)
+
+def critical_f(ladder: Ladder) -> np.ndarray:
+    """Comparing with a critical value spares a tail area for every response."""
+    return scipy.special.fdtri(np.diff(ladder.sizes), ladder.df[1:], 1 - ladder.alpha)
+
+
+def adaptive(ladder: Ladder) -> tuple[np.ndarray, np.ndarray]:
+    """From degree 1 up, the gain over the last degree accepted, and the price that it must beat.
+
+    The gain is the likelihood ratio, with Bartlett's correction for few rows. Each degree climbed
+    costs 0.8·log max(n, F), with F the statistic of the last degree accepted: a polynomial ends
+    on a cliff, which raises the price, while the terms of other curves fade and leave it low.
+    The first degree accepted costs log n, as in BIC. Terms beyond one a degree cost AIC's 2.
+    """
+    n, sizes, f = max(ladder.n, FEWEST_ROWS), ladder.sizes, step_f(ladder)
+    gain, price = np.empty((2, *f.shape))
+    held, held_rss, rate = np.zeros(f.shape[:-1], dtype=int), ladder.rss[..., 0], np.log(n)
+    for k in range(1, len(sizes)):
+        rss, added = ladder.rss[..., k], sizes[k] - sizes[held]
+        with np.errstate(divide="ignore", invalid="ignore"):
+            gain[..., k - 1] = (ladder.df[k] + added / 2 - 1) * np.log(held_rss / rss)
+        price[..., k - 1] = (rate - 2) * (k - held) + 2 * added
+        accept = gain[..., k - 1] > price[..., k - 1]
+        held, held_rss = np.where(accept, k, held), np.where(accept, rss, held_rss)
+        rate = np.where(accept, PRICE_FACTOR * np.log(np.maximum(n, f[..., k - 1])), rate)
+    return gain, price
+
+
+def _highest(passes: np.ndarray) -> np.ndarray:
+    """The highest degree that passes, given the verdicts from degree 1 up."""
+    return (passes * np.arange(1, passes.shape[-1] + 1)).max(axis=-1, initial=0)
+
+
+def _significant(ladder: Ladder) -> np.ndarray:
+    return step_f(ladder) > critical_f(ladder)
 
 
 def _forward_f(ladder: Ladder) -> np.ndarray:
@@ -131,22 +167,17 @@ def _forward_f(ladder: Ladder) -> np.ndarray:
     return np.logical_and.accumulate(_significant(ladder), axis=-1).sum(axis=-1)
 
 
-def _top_down(ladder: Ladder) -> np.ndarray:
-    """Anderson's procedure: descend until a step is significant."""
-    return (_significant(ladder) * np.arange(1, len(ladder.sizes))).max(axis=-1, initial=0)
-
-
 def _first_adequate(ladder: Ladder) -> np.ndarray:
     """The lowest degree that passes the chi-square test, or else the highest."""
-    from scipy.special import chdtri
-
-    adequate = chi_square(ladder) <= chdtri(ladder.df, ladder.alpha)
+    statistic, df = chi_square(ladder)
+    adequate = statistic <= scipy.special.chdtri(df, ladder.alpha)
     adequate[..., -1] = True
     return adequate.argmax(axis=-1)
 
 
 SCORES = {"gmdl": gmdl, "aic": aic, "aicc": aicc, "bic": bic, "gic": gic}  # lower is better
 RULES: dict[str, Callable[[Ladder], np.ndarray]] = {
+    "adaptive": lambda ladder: _highest(np.greater(*adaptive(ladder))),
     **{
         name: lambda ladder, score=score: score(ladder).argmin(axis=-1)  # type: ignore[misc]
         for name, score in SCORES.items()
@@ -154,11 +185,12 @@ RULES: dict[str, Callable[[Ladder], np.ndarray]] = {
     "adj_r2": lambda ladder: ladder.variance.argmin(axis=-1),
     "chi2": _first_adequate,
     "f_forward": _forward_f,
-    "f_top_down": _top_down,
+    "f_top_down": lambda ladder: _highest(_significant(ladder)),  # Anderson's procedure
 }
-RECOMMENDED = "gmdl"
+RECOMMENDED = "adaptive"
 
 NAMES = {
+    "adaptive": "Adaptive penalty",
     "gmdl": "gMDL",
     "aic": "AIC",
     "aicc": "AICc",

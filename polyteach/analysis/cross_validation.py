@@ -60,11 +60,21 @@ def validate(fits: Candidates, folds: Any, split: str, seed: int = 0) -> CrossVa
     groups = make_folds(fits.data, count, split, seed)
     sums = fold_errors(fits, groups, forward=split == "forward")
     sizes = np.array([len(rows) for rows in groups[-count:]])
-    error = sums.sum(axis=0) / sizes.sum()
+    return CrossValidation(fits, split, count, *pool(sums.T, sizes))
+
+
+def pool(sums: np.ndarray, sizes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The mean squared error and its standard error, from the folds' sums along the last axis."""
+    count, error = len(sizes), sums.sum(axis=-1) / sizes.sum()
     with np.errstate(invalid="ignore", divide="ignore"):
-        relative = (sums / sizes[:, None] / error).std(axis=0, ddof=min(count - 1, 1))
-    spread = np.where(error == 0, 0.0, error * relative / np.sqrt(count))
-    return CrossValidation(fits, split, count, error, spread)
+        relative = (sums / sizes / error[..., None]).std(axis=-1, ddof=min(count - 1, 1))
+    return error, np.where(error == 0, 0.0, error * relative / np.sqrt(count))
+
+
+def within_one_se(error: np.ndarray, std_error: np.ndarray) -> np.ndarray:
+    """The lowest degree (the last axis) whose error is within a standard error of the least."""
+    bar = np.take_along_axis(error + std_error, error.argmin(axis=-1, keepdims=True), axis=-1)
+    return np.argmax(error <= bar, axis=-1)
 
 
 def count_folds(fits: Candidates, folds: Any, split: str) -> int:
@@ -124,7 +134,7 @@ class CrossValidation(Result):
     @property
     def one_se_degree(self) -> int:
         """The lowest degree whose error is within one standard error of the least."""
-        return int(np.argmax(self.error <= (self.error + self.std_error)[self.degree]))
+        return int(within_one_se(self.error, self.std_error))
 
     @cached_property
     def fit(self) -> Fit:

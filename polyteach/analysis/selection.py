@@ -13,7 +13,8 @@ import pandas as pd
 from polyteach.analysis import criteria
 from polyteach.analysis.candidates import Candidates, candidates
 from polyteach.analysis.cross_validation import CrossValidation, count_folds, time_column, validate
-from polyteach.core.checks import probability, whole_number
+from polyteach.analysis.evidence import Evidence, evidence
+from polyteach.core.checks import one_of, probability, whole_number
 from polyteach.core.distributions import chi2_pvalue
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
@@ -36,10 +37,10 @@ def select_degree(
     folds: int | None = None,
     seed: int = 0,
 ) -> Selection:
-    """Compare the degrees from 0 to `max_degree` by thirteen rules, and recommend one.
+    """Compare the degrees from 0 to `max_degree` by fourteen rules, and recommend one.
 
-    The recommendation minimises Hansen and Yu's gMDL, which charges each term log F, where F is
-    the fit's own ratio of signal to noise: the clearer the data, the more a term must explain.
+    The recommendation comes from an adaptive penalty: like BIC's, but raised after a term that
+    stands far above the noise, since that is how a true polynomial ends (`criteria.adaptive`).
     `max_degree` is 8 unless the data or the number of predictors call for less. `alpha` is the
     tests' level, `sigma` the noise's standard deviation if the chi-square test can be told it,
     and `folds` and `seed` set the k-fold split.
@@ -67,7 +68,7 @@ def positive(value: Any, name: str) -> float:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Selection(Result):
-    """The rules side by side. `degree` and `fit` need no cross-validation, so it runs on first use."""
+    """The rules side by side. Cross-validation runs on first use; `degree` needs none."""
 
     candidates: Candidates
     ladder: criteria.Ladder
@@ -113,7 +114,7 @@ class Selection(Result):
             found["forward_split"] = validate(fits, None, "forward")
         return found
 
-    @property
+    @cached_property
     def choices(self) -> dict[str, int]:
         """The degree that each rule picks."""
         chosen = {rule: int(criteria.choose(self.ladder, rule)) for rule in criteria.RULES}
@@ -122,6 +123,10 @@ class Selection(Result):
             if name == "kfold":
                 chosen["kfold_1se"] = validation.one_se_degree
         return chosen
+
+    def evidence(self, rule: str) -> Evidence:
+        """What one rule looks at, by degree, and the bar that it holds that against."""
+        return evidence(self.ladder, self.validations, one_of(rule, "rule", self.choices))
 
     @property
     def table(self) -> pd.DataFrame:
@@ -132,7 +137,7 @@ class Selection(Result):
             "rss": ladder.rss,
             "adj_r2": criteria.adjusted_r2(ladder),
             **{name: score(ladder) for name, score in criteria.SCORES.items()},
-            "chi2_pvalue": chi2_pvalue(criteria.chi_square(ladder), ladder.df),
+            "chi2_pvalue": chi2_pvalue(*criteria.chi_square(ladder)),
             "f_pvalue": np.append(np.nan, criteria.step_pvalues(ladder)),
             **{name: validation.error for name, validation in self.validations.items()},
         }
@@ -144,7 +149,7 @@ class Selection(Result):
             return f"Degree {self.degree} fits exactly, to within rounding, so every rule picks it."
         others = [degree for rule, degree in self.choices.items() if rule != criteria.RECOMMENDED]
         dissent = sorted(set(others) - {self.degree})
-        text = f"Degree {self.degree} is recommended, by gMDL. "
+        text = f"Degree {self.degree} is recommended. "
         if dissent:
             text += (
                 f"Of the other {len(others)} rules, {others.count(self.degree)} chose it too; the "

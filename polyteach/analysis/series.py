@@ -1,0 +1,87 @@
+"""Equally spaced observations, which differencing needs."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from polyteach.analysis.criteria import EPSILON
+from polyteach.analysis.selection import positive
+from polyteach.core.errors import PolyteachError
+from polyteach.core.inputs import Data, _named, prepare
+from polyteach.core.variables import Predictor, as_column
+
+SPACING_TOLERANCE = 1e-6  # as a share of the step
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    """Rows in order of x, one `step` apart. Calendar months and years are counted as such."""
+
+    data: Data
+    step: float
+
+    def times(self, steps: int) -> np.ndarray:
+        """The next values of x."""
+        return self.data.x[-1, 0] + self.step * np.arange(1, steps + 1)
+
+
+def read_series(x: Any, y: Any, data: Any = None, step: Any = None) -> Series:
+    """x and y as `fit` takes them, or the values alone as `x`, `step` apart or indexed by date."""
+    if y is None:
+        name, values = _named(x, data, "y")
+        index = values.index if isinstance(values, pd.Series) else None
+        y, data = pd.Series(as_column(values, name), name=name), None
+        if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) and step is None:
+            x = index
+        else:
+            x = np.arange(len(y)) * positive(1 if step is None else step, "step")
+    elif step is not None:
+        raise PolyteachError("x already gives the step. Pass either x and y, or y and step=.")
+    prepared = prepare(x, y, data=data)
+    if (np.diff(prepared.single("Differencing")) < 0).any():
+        prepared = prepared.take(np.argsort(prepared.x[:, 0], kind="stable"))
+    found = common_step(prepared.x[:, 0])
+    if found is None and (monthly := _by_calendar(prepared)):
+        prepared, found = monthly, common_step(monthly.x[:, 0])
+    if found is None:
+        raise _uneven(prepared)
+    return Series(prepared, found)
+
+
+def common_step(x: np.ndarray) -> float | None:
+    """The step between sorted values, or None if it varies."""
+    step = (x[-1] - x[0]) / (len(x) - 1)
+    allowed = SPACING_TOLERANCE * step + min(4 * EPSILON * np.abs(x).max(), step / 100)
+    return float(step) if np.abs(np.diff(x) - step).max() <= allowed else None
+
+
+def _by_calendar(data: Data) -> Data | None:
+    """Dates on the same day of their months, counted in months or years from the first."""
+    predictor = data.predictors[0]
+    if predictor.origin is None:
+        return None
+    dates = pd.DatetimeIndex(predictor.decode(data.x[:, 0])).round("D")
+    if dates.day.nunique() > 1 and not dates.is_month_end.all():
+        return None
+    months = np.asarray(12 * dates.year + dates.month, dtype=float)
+    months -= months[0]
+    unit, length = ("months", 1) if (months % 12).any() else ("years", 12)
+    counted = Predictor(f"{predictor.name} ({unit} since {dates[0]:%Y-%m-%d})")
+    return (
+        replace(data, x=months[:, None] / length, predictors=(counted,)) if months.any() else None
+    )
+
+
+def _uneven(data: Data) -> PolyteachError:
+    gaps, rows = np.diff(data.x[:, 0]), data.rows
+    usual = np.median(gaps)
+    odd = np.abs(gaps - usual).argmax()
+    cause = " Rows with missing values left gaps." if len(data.dropped) else ""
+    return PolyteachError(
+        f"Differences need equally spaced values of {data.predictors[0].label}, but the step from "
+        f"row {rows[odd]} to row {rows[odd + 1]} is {gaps[odd]:.8g} and the usual step is "
+        f"{usual:.8g}.{cause} Take an unbroken stretch, or use pt.select_degree, which accepts any "
+        "spacing."
+    )

@@ -1,0 +1,105 @@
+"""Every rule for choosing the degree: what it looks at, and what it picks."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from polyteach.analysis.criteria import NAMES, RECOMMENDED
+from polyteach.analysis.selection import positive, select_degree
+from polyteach.core.checks import one_of
+from polyteach.core.inputs import prepare
+from polyteach.plots import style
+from polyteach.plots.fit import label_x, positions
+from polyteach.plots.selection import choices_panel, evidence_panel, mark_choices, show_evidence
+from polyteach.widgets import Choice, Explorer, Slider, View
+
+ROWS, SAMPLES = (15, 40, 200), range(1, 7)
+
+
+def cubic(x: np.ndarray) -> np.ndarray:
+    return 1 + x + 2 * x**3
+
+
+def criteria(
+    x: Any = None,
+    y: Any = None,
+    *,
+    data: Any = None,
+    weights: Any = None,
+    truth: Callable[[np.ndarray], np.ndarray] = cubic,
+    sigma: float = 0.3,
+    max_degree: int | None = None,
+    rule: str = RECOMMENDED,
+) -> Explorer:
+    """Pick a rule and see its evidence, its curve, and the other rules' choices beside it.
+
+    Takes its data as `pt.fit` does. Without data it draws samples of three sizes from `truth` on
+    [−1, 1], with noise `sigma`. The traits are `rule` and, for drawn samples, `rows` and `sample`.
+
+    >>> criteria(rule="bic").rule
+    'bic'
+    """
+    controls: dict[str, Any] = {}
+    if x is None:
+        sigma = positive(sigma, "sigma")
+        samples = {(n, k): _draw(truth, sigma, n, k) for n in ROWS for k in SAMPLES}
+        controls = {"rows": Slider(ROWS, value=40), "sample": Slider(SAMPLES)}
+    else:
+        samples = {(0, 0): prepare(x, y, data=data, weights=weights)}
+    first = next(iter(samples.values()))
+    first.single("This explorer")
+    selections = {key: select_degree(rows, None, max_degree) for key, rows in samples.items()}
+    rules = list(next(iter(selections.values())).choices)
+    top, (predictor,) = max(s.max_degree for s in selections.values()), first.predictors
+    grid = np.linspace(*first.ranges[:, 0], 150)
+    curves = {key: s.candidates.curves(grid[:, None]) for key, s in selections.items()}
+    drawn = {key: rows.take(style.thin(rows.x[:, 0], rows.y)) for key, rows in samples.items()}
+
+    figure, (left, middle, right) = style.figure(
+        1, 3, size=(9.4, 3.8), width_ratios=[1.25, 1.1, 0.9]
+    )
+    across = positions(predictor, grid)
+    points = left.scatter([], [], **style.POINTS, label="Data")
+    (curve,) = left.plot(across, np.zeros(len(grid)), **style.FIT_LINE, label="Fit and evidence")
+    if x is None:
+        left.plot(across, truth(grid), **style.TRUTH_LINE, label="Truth")
+    heights = np.concatenate([rows.y for rows in drawn.values()])
+    margin = 0.08 * np.ptp(heights) or 1
+    left.set_ylim(heights.min() - margin, heights.max() + margin)
+    label_x(left, predictor)
+    style.label(left, y=first.response)
+    line, bar = evidence_panel(middle, top)
+    line.set_label("_")
+    chosen = middle.axvline(0, color=style.HIGHLIGHT, linewidth=1.5, label="This rule's choice")
+    dots = choices_panel(right, rules, top)
+    style.label(middle, y="Evidence")
+    style.legend(figure, columns=5)
+
+    def update(rule: str, rows: int = 0, sample: int = 0) -> View:
+        selection, shown = selections[rows, sample], drawn[rows, sample]
+        degree, evidence = selection.choices[rule], selection.evidence(rule)
+        points.set_offsets(np.column_stack([positions(predictor, shown.x[:, 0]), shown.y]))
+        curve.set_ydata(curves[rows, sample][degree])
+        show_evidence(line, bar, evidence)
+        middle.yaxis.label.set_text(evidence.measure)
+        chosen.set_xdata([degree, degree])
+        mark_choices(dots, selection.choices, rule)
+        agree = list(selection.choices.values()).count(degree) - 1
+        return View(
+            {"Degree chosen": degree, "Other rules that agree": f"{agree} of {len(rules) - 1}"},
+            f"{NAMES[rule]} {evidence.reading}.",
+        )
+
+    return Explorer(
+        figure,
+        update,
+        alt="The chosen curve, the rule's evidence at each degree, and every rule's choice",
+        rule=Choice({NAMES[name]: name for name in rules}, value=one_of(rule, "rule", rules)),
+        **controls,
+    )
+
+
+def _draw(truth: Callable[[np.ndarray], np.ndarray], sigma: float, n: int, seed: int) -> Any:
+    x = np.linspace(-1, 1, n)
+    return prepare(x, truth(x) + np.random.default_rng(seed).normal(0, sigma, n))
