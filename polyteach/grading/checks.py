@@ -62,7 +62,8 @@ class Feedback:
 
     def _repr_html_(self) -> str:
         headline, colour = HEADLINES[self.outcome]
-        body = "".join(f"<div>{escape(line)}</div>" for line in self.lines if line)
+        tags = ("pre" if "\n" in line else "div" for line in self.lines)  # arrays keep their shape
+        body = "".join(f"<{t}>{escape(s)}</{t}>" for t, s in zip(tags, self.lines, strict=True))
         if self.folded:
             items = "".join(f"<li>{escape(item)}</li>" for item in self.folded)
             body += f"<details><summary>Show the rubric</summary><ul>{items}</ul></details>"

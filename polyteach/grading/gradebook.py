@@ -21,7 +21,7 @@ from polyteach.reports.page import write_atomically
 
 ASSIGNMENT = re.compile(r"(.+?)\s*\(\d+\)")
 PARTICIPANT = re.compile(r"[^\d,;\t|]+?(\d+)")  # "Participant 12", in any language
-AMOUNT = re.compile(r"\d+([.,]\d+)?")
+AMOUNT = re.compile(r"\d+([.,]\d+)?([eE][+-]?\d\d?)?")
 CANVAS_IDS = ("id", "sisuserid", "sisloginid", "integrationid")
 MOST_NAMED = 10
 
@@ -67,6 +67,7 @@ class Gradebook:
         content = text.getvalue().encode(self._encoding)
         path = write_atomically(folder / f"filled-{self._name}", content)
         scaled = f", scaled from {out_of:g} points to {self._most:g}" if scale != 1 else ""
+        scaled = scaled if self._most else f", out of {out_of:g} as the column has no maximum"
         account = [f"Filled {filled} grades under {self._header[self._column]!r}{scaled}: {path}"]
         for reason, students in left.items():
             names = ", ".join(students[:MOST_NAMED]) + (", …" if students[MOST_NAMED:] else "")
@@ -117,28 +118,30 @@ class Gradebook:
 
     def _maximum(self) -> tuple[float, bool]:
         """The column's full marks, or 0 if it has none; and whether decimals take a comma."""
-        if self._platform == "canvas":
-            places = [i for i in self._body if "pointspossible" in map(normal_id, self._lines[i])]
-            cells = [self._cell(place, self._column) for place in places]
+        numbered = {place: bool(self._number(place)) for place in self._body}
+        if self._platform == "canvas":  # "Points Possible", in whatever language, has no ID
+            cells = [self._cell(i, self._column) for i in self._body[:3] if not numbered[i]]
         else:  # it follows the grade, in whatever language
             named = "maximumgrade" in self._keys
             column = self._keys.index("maximumgrade") if named else self._column + 1
-            cells = [self._cell(place, column) for place in self._body[:1]]
-        if not (cells and cells[0]) and self._platform == "canvas":
+            cells = [self._cell(place, column) for place in self._body if numbered[place]]
+        most = next((cell for cell in reversed(cells) if cell), "")
+        if self._platform == "canvas" and not re.search(r"\d", most):
             return 0, False
-        if not (cells and AMOUNT.fullmatch(cells[0])):
-            raise PolyteachError(f"the column {self._header[self._column]!r} has no maximum grade.")
-        return float(cells[0].replace(",", ".")), "," in cells[0]
+        if not AMOUNT.fullmatch(most):
+            name = self._header[self._column]
+            raise PolyteachError(f"the maximum grade of {name!r} is {most!r}, not a number.")
+        return float(most.replace(",", ".")), "," in most
 
     def _match(self, rows: list[Row], left: dict[str, list[str]]) -> dict[int, list[Row]]:
         """Each line's submissions: by the platform's own number if there is one, else by ID."""
         if self._platform == "canvas":
             columns = [i for i, key in enumerate(self._keys) if key in CANVAS_IDS]
         else:
-            columns = [i for i in range(self._column) if i != self._user]
+            columns = [i for i in range(len(self._header)) if i not in (self._user, self._column)]
         by_user, by_id = defaultdict(set), defaultdict(set)
         for place in self._body:
-            by_user[re.sub(r"^\D+|[.,]0+$", "", self._cell(place, self._user))].add(place)
+            by_user[self._number(place)].add(place)
             for known in (normal_id(self._cell(place, column)) for column in columns):
                 by_id[known].add(place)
                 by_id[known.partition("@")[0]].add(place)
@@ -158,6 +161,10 @@ class Gradebook:
             else:
                 left["in several rows" if places else "not in the gradebook"].append(row.student)
         return claims
+
+    def _number(self, place: int) -> str:
+        """The platform's number for the student on a line, or "" if it is not a student's."""
+        return re.sub(r"^\D+|[.,]0+$", "", self._cell(place, self._user))
 
     def _cell(self, place: int, column: int) -> str:
         line = self._lines[place]

@@ -42,7 +42,8 @@ def feedback_page(set_name: str, questions: Questions, row: Row, record: dict[st
         checks = [index for index, cell in enumerate(cells) if name in cell["checks"]]
         place = max(checks or answer.get("cells") or [len(cells)])
         after[place] = [*after.get(place, []), verdict]
-    work = [(cell["html"], after.get(i, [])) for i, cell in enumerate([*cells, {"html": ""}])]
+    own = {index for verdict in verdicts for index in verdict.get("cells", [])}
+    work = [(c["html"], i in own, after.get(i, [])) for i, c in enumerate([*cells, {"html": ""}])]
     title = f"{set_name}: feedback for {row.student}"
     return _page("feedback", title, questions, row=row, verdicts=verdicts, work=work)
 

@@ -63,6 +63,11 @@ class Row:
         broken = self.total == 0 and bool(self.status)
         return self.total is not None and not (DOUBTS & set(self.status) or unowned or broken)
 
+    @property
+    def is_routine(self) -> bool:
+        """Whether nothing is amiss beyond an error in the student's code."""
+        return set(self.status) <= {"cell error", "superseded"}
+
     def apply(self, marks: Marks, questions: list[dict[str, Any]]) -> None:
         """Combine the automatic marks with a person's, which take precedence."""
         for question in questions if self.answers else []:
@@ -90,7 +95,7 @@ def reconcile(rows: list[Row]) -> list[Row]:
                 row.notes.append(f"{len(group)} files have this ID.")
 
     taken: dict[str, int] = defaultdict(int)
-    for row in rows:
+    for row in sorted(rows, key=lambda row: not row.answers):  # the plain name is for what counts
         name = file_name(row.student)
         taken[name] += 1
         row.page = f"{name}.html" if taken[name] == 1 else f"{name}.{taken[name]}.html"

@@ -162,6 +162,15 @@ def test_starts_no_process_and_keeps_its_limits(run):
     assert not run("import threading; t = threading.Thread(); t.start(); t.join()").trouble
 
 
+def writable_memory(pid):
+    with Path(f"/proc/{pid}/mem").open("rb", buffering=0) as memory:
+        for line in Path(f"/proc/{pid}/maps").read_text().splitlines():
+            span, rights = line.split()[:2]
+            start, end = (int(address, 16) for address in span.split("-"))
+            if rights.startswith("rw"):
+                yield os.pread(memory.fileno(), end - start, start)
+
+
 @confined
 def test_inherits_no_secret(run):
     runner = psutil.Process(int(run("print(os.getpid())").text))
@@ -169,7 +178,9 @@ def test_inherits_no_secret(run):
     assert SECRET not in run("print(dict(os.environ))").text
     # The warm parent has a memory of its own, never a copy of ours.
     assert "polyteach.grading.sandbox.runner" in runner.parent().cmdline()
-    assert SECRET not in str(runner.parent().environ())
+    memory = b"".join(writable_memory(runner.pid))
+    assert b"IPYTHONDIR" in memory
+    assert SECRET.encode() not in memory
 
 
 @confined
@@ -223,5 +234,5 @@ for path in ("open/file", "closed", "scratch/file"):
     done = subprocess.run(
         [sys.executable, "-c", code], cwd=tmp_path, capture_output=True, text=True
     )
-    assert done.stdout == "100" + "000" + "110"
+    assert done.stdout == "100" + "000" + "110", done.stderr
     assert (tmp_path / "open/file").read_bytes() == b"kept"

@@ -127,15 +127,16 @@ def test_what_is_not_certain_stays_empty(tmp_path, student, reason):
     "resave",
     [
         lambda text: text.replace(",", ";"),
+        lambda text: text.replace("Points Possible", "Puntos posibles"),
         lambda text: "Grades for week 1\n\n" + text + "\n,,,\n",
         lambda text: text.replace("Student,ID,SIS User ID", "STUDENT, id ,sis user id"),
     ],
 )
 def test_a_resaved_gradebook_is_filled_alike(tmp_path, resave):
-    filled, _ = fill(tmp_path, resave(CANVAS), [row("0071")], "week 2")
+    filled, _ = fill(tmp_path, resave(CANVAS.replace("8,8", "8,16")), [row("0071")], "week 2")
     separator = ";" if ";" in filled else ","
     (line,) = [r for r in csv.reader(io.StringIO(filled), delimiter=separator) if "s001" in r]
-    assert line[-2:] == ["", "6"]
+    assert line[-2:] == ["", "12"]
 
 
 def test_an_unclear_gradebook_is_refused(tmp_path):

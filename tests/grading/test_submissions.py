@@ -71,6 +71,7 @@ NUISANCES = {
         "import subprocess\nsubprocess.Popen(['sleep', '5'], start_new_session=True)",
         "cell error",
     ),
+    "quiet": ("import matplotlib.pyplot as plt\nplt.plot(x);", ""),
     "stdout_closed": ("import sys\nsys.stdout = None", ""),
     "plot": ("import matplotlib.pyplot as plt\nplt.plot(x, y)\nplt.title('$x^2$')\nplt.show()", ""),
 }
@@ -271,6 +272,7 @@ def test_prose_in_the_wrong_place_is_not_taken_for_none(results):
 
 def test_feedback_shows_the_work_and_no_secret(results):
     assert "data:image/png;base64,iVBOR" in results["plot"]["page"]
+    assert "Line2D" not in results["quiet"]["page"]
     assert "ZeroDivisionError" in results["exception"]["page"]
     assert "Right on 3 of 4 hidden cases" in results["nosy_function"]["page"]
     for row in results.values():

@@ -96,6 +96,7 @@ def confine(grants: Iterable[Grant], scratch: str, megabytes: int) -> None:
         or libc.prctl(PR_SET_PDEATHSIG, *map(ctypes.c_ulong, (signal.SIGKILL, 0, 0, 0)))
     ):
         raise OSError(ctypes.get_errno(), "could not give up privileges")
+    seccomp.library()  # while it can still be loaded from anywhere
     own = [(path, landlock.READ) for path in OWN_PROCESS]
     landlock.restrict([*grants, *own, (scratch, landlock.WRITE), (os.devnull, landlock.FOR_FILES)])
     seccomp.restrict()

@@ -56,6 +56,9 @@ class Publisher(DisplayPublisher):
 
 
 class Hook(DisplayHook):
+    def quiet(self) -> bool:
+        return self.semicolon_at_end_of_expression(self.shell.source)  # type: ignore[union-attr]
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -64,11 +67,12 @@ class Hook(DisplayHook):
 
 
 class Shell(InteractiveShell):
-    transcript = Transcript()
+    transcript, source = Transcript(), ""
 
     def run(self, source: str, seconds: float) -> dict[str, Any]:
         """Run a cell, and return its text, its figures and the error that ended it."""
         self.transcript = out = Transcript()
+        self.source = source
         error: BaseException | None
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
             try:

@@ -69,7 +69,7 @@ function render({ model, el }) {
 
   function move(step) {
     const count = answer.students.length;
-    if (count > 1) show(answer.name, (answer.position + step + count) % count);
+    show(answer.name, (answer.position + step + count) % count);
   }
 
   function setAll(checked) {
@@ -108,6 +108,7 @@ function render({ model, el }) {
       notes.push(`Before the answer or its points changed: ${points ?? "–"} of ${out_of}. ${comment}`);
     }
     part("note").textContent = notes.join(" ");
+    part("form").inert = false;
     root.dataset.showing = `${answer.name} ${answer.position}`;
     if (hadFocus && !root.contains(document.activeElement)) root.focus({ preventScroll: true });
   }
@@ -130,7 +131,7 @@ function render({ model, el }) {
     part("unmarked").disabled = !Object.values(unmarked).some((rest) => rest.length);
     part("message").textContent = message;
     part("message").classList.toggle("pm-failed", failed);
-    part("form").inert = false;
+    if (failed) part("form").inert = false;
     const used = part("comment").value.split("\n").map((line) => line.trim());
     const offered = comments.filter((line) => !used.includes(line));
     // Rebuilt only on a change: a click is lost if its button is replaced under it.
