@@ -179,7 +179,7 @@ SCORES = {"gmdl": gmdl, "aic": aic, "aicc": aicc, "bic": bic, "gic": gic}  # low
 RULES: dict[str, Callable[[Ladder], np.ndarray]] = {
     "adaptive": lambda ladder: _highest(np.greater(*adaptive(ladder))),
     **{
-        name: lambda ladder, score=score: score(ladder).argmin(axis=-1)  # type: ignore[misc]
+        name: lambda ladder, score=score: score(ladder).argmin(axis=-1)
         for name, score in SCORES.items()
     },
     "adj_r2": lambda ladder: ladder.variance.argmin(axis=-1),

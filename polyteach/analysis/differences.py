@@ -155,7 +155,7 @@ class Differences(Result):
             text += f" No order above {top} was tried."
         if self.chosen and self.least_squares_degree != q:
             text += (
-                f" Least squares recommends degree {self.least_squares_degree} instead. Differences "
-                "miss a term whose change at each step is smaller than the noise."
+                f" Least squares recommends degree {self.least_squares_degree} instead. "
+                "Differences miss a term whose change at each step is smaller than the noise."
             )
         return text

@@ -58,7 +58,7 @@ def fold_errors(fits: Candidates, folds: Sequence[np.ndarray], forward: bool = F
     shortfall[..., :p] = np.where(fits.included, kept[:, None], dropped[:, None]) @ inverse
     errors = np.maximum((shortfall @ moments[first:] * shortfall).sum(axis=-1), 0.0)
 
-    for k in np.flatnonzero(~safe):
+    for k in np.flatnonzero(~safe).tolist():
         training = folds[: k + 1] if forward else [*folds[:k], *folds[k + 1 :]]
         errors[k] = _refit(fits, np.concatenate(training), folds[k + first])
     return np.where(fits.rss == 0, 0.0, errors)

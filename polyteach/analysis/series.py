@@ -33,6 +33,8 @@ def read_series(x: Any, y: Any, data: Any = None, step: Any = None) -> Series:
         name, values = _named(x, data, "y")
         index = values.index if isinstance(values, pd.Series) else None
         y, data = pd.Series(as_column(values, name), name=name), None
+        if len(y) < 3:
+            raise PolyteachError(f"Differencing needs at least 3 values, but there are {len(y)}.")
         if isinstance(index, pd.DatetimeIndex | pd.PeriodIndex) and step is None:
             x = index
         else:

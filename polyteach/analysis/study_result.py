@@ -96,7 +96,7 @@ class Study(Result):
             for name, counts in tally.picks.items():
                 q, degrees = tally.degree, np.arange(len(counts))
                 sides = [] if q is None else [degrees == q, degrees < q, degrees > q]
-                shares = [counts @ side / self.runs for side in sides] or [np.nan] * 3
+                shares = [float(counts @ side) / self.runs for side in sides] or [np.nan] * 3
                 risk = tally.loss[name] / tally.fixed_loss.min()
                 rows[*setting, name] = [*shares, counts @ degrees / self.runs, risk]
         columns = ["correct", "too_low", "too_high", "mean_degree", "risk_ratio"]

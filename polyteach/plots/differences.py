@@ -7,7 +7,7 @@ from matplotlib.lines import Line2D
 from polyteach.analysis.differences import Differences
 from polyteach.plots import style
 from polyteach.plots.fit import draw_points, positions
-from polyteach.plots.selection import degree_axis
+from polyteach.plots.selection import RING, degree_axis
 
 
 def plot_differences(found: Differences, ax: Axes | None = None, forecast: int = 0) -> Axes:
@@ -36,7 +36,7 @@ def variance_panel(ax: Axes, top: int) -> tuple[Line2D, Line2D, Line2D]:
     """Lines for the variances, for what noise alone would give, and for a ring on one order."""
     (observed,) = ax.plot([], [], **style.FIT_LINE, marker="o", markersize=5, label="Observed")
     (noise,) = ax.plot([], [], color=style.PREDICTION, linestyle="--", label="Noise alone")
-    (ring,) = ax.plot([], [], "o", color=style.HIGHLIGHT, fillstyle="none", markersize=12, mew=2)
+    (ring,) = ax.plot([], [], **RING)
     degree_axis(ax, top, "Order of differencing")
     style.label(ax, y="Variance of the differences")
     return observed, noise, ring

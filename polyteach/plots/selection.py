@@ -1,5 +1,7 @@
 """Choosing a degree: the rules' evidence, their choices, and held-out error."""
 
+from typing import Any
+
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
@@ -13,6 +15,15 @@ from polyteach.analysis.selection import Selection
 from polyteach.plots import style
 
 CEILING = 1000  # larger evidence is drawn here, so that the close contests stay visible
+RING: dict[str, Any] = {
+    "color": style.HIGHLIGHT,
+    "marker": "o",
+    "fillstyle": "none",
+    "markersize": 12,
+    "markeredgewidth": 2,
+    "linestyle": "",
+    "zorder": 4,
+}
 
 
 def plot_selection(selection: Selection, ax: Axes | None = None, rule: str | None = None) -> Axes:
@@ -93,14 +104,7 @@ def plot_cross_validation(validation: CrossValidation, ax: Axes | None = None) -
     ax.plot(table.training_error, color=style.MUTED, marker=".", label="Training")
     bar = table.error[best] + table.std_error[best]
     ax.axhline(bar, color=style.PREDICTION, linestyle="--", linewidth=1.2, label="Least + 1 SE")
-    ring = {
-        "s": 130,
-        "facecolor": "none",
-        "edgecolor": style.HIGHLIGHT,
-        "linewidth": 2,
-        "zorder": 4,
-    }
-    ax.scatter(best, table.error[best], **ring, label=f"Least: degree {best}")
+    ax.plot(best, table.error[best], **RING, label=f"Least: degree {best}")
     if table.training_error.min() > 0:
         ax.set_yscale("log")
         ax.set_ylim(bottom=0.7 * min(table.training_error.min(), table.error[best]))

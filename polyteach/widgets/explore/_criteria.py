@@ -8,7 +8,7 @@ import numpy as np
 from polyteach.analysis.criteria import NAMES, RECOMMENDED
 from polyteach.analysis.selection import positive, select_degree
 from polyteach.core.checks import one_of
-from polyteach.core.inputs import prepare
+from polyteach.core.inputs import Data, prepare
 from polyteach.plots import style
 from polyteach.plots.fit import label_x, positions
 from polyteach.plots.selection import choices_panel, evidence_panel, mark_choices, show_evidence
@@ -52,7 +52,7 @@ def criteria(
     selections = {key: select_degree(rows, None, max_degree) for key, rows in samples.items()}
     rules = list(next(iter(selections.values())).choices)
     top, (predictor,) = max(s.max_degree for s in selections.values()), first.predictors
-    grid = np.linspace(*first.ranges[:, 0], 150)
+    grid = np.linspace(first.ranges.min(), first.ranges.max(), 150)
     curves = {key: s.candidates.curves(grid[:, None]) for key, s in selections.items()}
     drawn = {key: rows.take(style.thin(rows.x[:, 0], rows.y)) for key, rows in samples.items()}
 
@@ -100,6 +100,7 @@ def criteria(
     )
 
 
-def _draw(truth: Callable[[np.ndarray], np.ndarray], sigma: float, n: int, seed: int) -> Any:
+def _draw(truth: Callable[[np.ndarray], np.ndarray], sigma: float, n: int, sample: int) -> Data:
+    """Sample 1 of 40 rows is the one that lesson 05 works through."""
     x = np.linspace(-1, 1, n)
-    return prepare(x, truth(x) + np.random.default_rng(seed).normal(0, sigma, n))
+    return prepare(x, truth(x) + np.random.default_rng(10 + sample).normal(0, sigma, n))

@@ -72,13 +72,13 @@ def _normalised(result: Magnitudes) -> tuple[np.ndarray, np.ndarray, np.ndarray]
     """The points, a grid, and each degree's curve on it, all in the table's units."""
     data, (x_scale, y_scale) = result.candidates.data, result.scales
     rows, offset = style.thin(data.x[:, 0], data.y), float(data.predictors[0].offset)
-    grid = np.linspace(*data.ranges[:, 0], 150)
+    grid = np.linspace(data.ranges.min(), data.ranges.max(), 150)
     points = np.column_stack([(data.x[rows, 0] + offset) / x_scale, data.y[rows] / y_scale])
     return points, (grid + offset) / x_scale, result.candidates.curves(grid[:, None]) / y_scale
 
 
 def _four_places(value: float) -> str:
-    return "" if np.isnan(value) else f"{value:.4f}" if abs(value) < 1e4 else f"{value:.3g}"
+    return f"{value:.4f}" if abs(value) < 1e4 else f"{value:.3g}"
 
 
 def _verdict(result: Magnitudes, degree: int) -> str:

@@ -1,0 +1,125 @@
+"""Choosing the degree"""
+
+import tracemalloc
+from collections.abc import Iterator
+
+import numpy as np
+from scipy import stats
+from sklearn.linear_model import LinearRegression
+from sklearn.model_selection import validation_curve
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import PolynomialFeatures
+
+import polyteach as pt
+from benchmarks.harness import Row, seconds
+
+DEGREES = range(13)
+CURVES = [
+    lambda x: np.sin(np.pi * x),
+    lambda x: np.exp(2 * x),
+    lambda x: np.log(x + 1.1),
+    lambda x: 1 / (1 + 25 * x**2),
+]
+
+
+def run() -> Iterator[Row]:
+    yield cross_validation(200, "scikit-learn `validation_curve`", with_scikit_learn, 100)
+    yield cross_validation(100_000, "`numpy.polyfit` loop", with_polyfit, 20)
+    yield from study()
+    yield from recommended_rule()
+
+
+def cross_validation(n, name, peer, ratio) -> Row:
+    rng = np.random.default_rng(1)
+    x = rng.uniform(-1, 1, n)
+    y = np.sin(3 * x) + rng.normal(0, 0.3, n)
+    folds = np.array_split(np.random.default_rng(0).permutation(n), 10)
+    splits = [(np.delete(np.arange(n), held), held) for held in folds]
+
+    def ours():
+        return pt.cross_validate(x, y, max_degree=12, folds=10).table.error
+
+    np.testing.assert_allclose(ours(), peer(x, y, splits), rtol=1e-6)
+    theirs = seconds(lambda: peer(x, y, splits), 3, warm_up=False)
+    work = f"10-fold cross-validation, degrees to 12, {n:,} rows"
+    return Row(work, seconds(ours, 21), name, theirs, ratio)
+
+
+def with_scikit_learn(x, y, splits):
+    _, scores = validation_curve(
+        make_pipeline(PolynomialFeatures(), LinearRegression(fit_intercept=False)),
+        x[:, None],
+        y,
+        param_name="polynomialfeatures__degree",
+        param_range=DEGREES,
+        cv=splits,
+        scoring="neg_mean_squared_error",
+    )
+    return -scores.mean(axis=1)
+
+
+def with_polyfit(x, y, splits):
+    errors = np.zeros(len(DEGREES))
+    for training, held in splits:
+        x_in, y_in, x_out, y_out = x[training], y[training], x[held], y[held]
+        for degree in DEGREES:
+            errors[degree] += np.sum(
+                (y_out - np.polyval(np.polyfit(x_in, y_in, degree), x_out)) ** 2
+            )
+    return errors / len(x)
+
+
+def study() -> Iterator[Row]:
+    def ours():
+        return pt.selection_study(progress=False).table
+
+    sample = 3000
+    assert abs(with_lstsq(sample)[2] - ours().correct["bic"]) < 0.03
+    theirs = seconds(lambda: with_lstsq(sample), 1, warm_up=False) * 750_000 / sample
+    peer = f"`lstsq` loop, the paper's seven rules, scaled from {sample:,} runs"
+    yield Row("Nandi's study: 750,000 runs, 12 rules", seconds(ours, 3, False), peer, theirs, 20)
+    tracemalloc.start()
+    ours()
+    peak = tracemalloc.get_traced_memory()[1] / 1e6
+    tracemalloc.stop()
+    yield Row("The same, peak memory allocated", peak, limit=500, unit="MB")
+
+
+def with_lstsq(runs):
+    """Each rule's share of correct degrees, with all that is constant taken out of the loop."""
+    rng, n, p = np.random.default_rng(0), 60, np.arange(1, 10)
+    designs = [np.polynomial.chebyshev.chebvander(np.linspace(-1, 1, n), k - 1) for k in p]
+    truths = [np.polyval(2.0 ** np.arange(q, -1, -1), np.arange(1, n + 1)) for q in range(6)]
+    penalties = np.array([2 * p, 2 * p * n / (n - p - 1), np.log(n) * p, 4 * p])
+    f_bar, chi_bar = stats.f.isf(0.05, 1, n - p[1:]), np.append(stats.chi2.isf(0.05, 9 - p[:-1]), 1)
+    correct = np.zeros(7)
+    for k in range(runs):
+        q = 1 + k % 5
+        y = truths[q] + rng.normal(0, 4, n)
+        rss = np.array([np.linalg.lstsq(design, y)[1][0] for design in designs])
+        misfit = n * np.log(rss)
+        forward = np.cumprod(-np.diff(rss) / rss[1:] * (n - p[1:]) > f_bar).sum()
+        chi_square = np.argmax(misfit - misfit[-1] <= chi_bar)
+        differences = np.argmin([np.diff(y, order).var(ddof=1) for order in range(9)])
+        chosen = [*(misfit + penalties).argmin(axis=1), forward, chi_square, differences]
+        correct += np.equal(chosen, q)
+    return correct / runs
+
+
+def recommended_rule() -> Iterator[Row]:
+    options = {"noises": "gaussian", "selectors": ["adaptive", "bic"], "progress": False}
+    narrow = np.linspace(-1, 1, 60)
+    for name, x, limit in [
+        ("1 … 60", range(1, 61), 0.5),
+        ("[−3, 3]", 3 * narrow, 6),
+        ("[−1, 1]", narrow, None),
+    ]:
+        wrong = 100 * (1 - pt.selection_study(x=x, **options).table.correct)
+        work = f"Recommended rule: wrong degrees with x on {name}"
+        yield Row(
+            work, wrong["adaptive"], "BIC", wrong["bic"], limit=limit or wrong["bic"] + 3, unit="%"
+        )
+    sigmas = [0.01, 0.02, 0.05, 0.1, 0.2, 0.5]
+    risk = pt.selection_study(CURVES, narrow, sigmas=sigmas, **options).table.risk_ratio
+    work = "Its risk over the best fixed degree's: sine, exponential, logarithm, Runge"
+    yield Row(work, risk["adaptive"], "BIC", risk["bic"], limit=1.3, unit="×")
