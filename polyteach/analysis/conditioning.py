@@ -12,11 +12,10 @@ import pandas as pd
 from polyteach.analysis import rounding
 from polyteach.analysis.design import Design
 from polyteach.analysis.perturbation import Perturbation, perturb
-from polyteach.analysis.setting import positive, prepare_x
 from polyteach.core.bases import BASES, basis_name
-from polyteach.core.checks import whole_number
+from polyteach.core.checks import positive, whole_number
 from polyteach.core.errors import PolyteachError
-from polyteach.core.inputs import prepare
+from polyteach.core.inputs import prepare, prepare_x
 from polyteach.core.result import Result
 from polyteach.core.solution import Solution
 from polyteach.core.solver import solve

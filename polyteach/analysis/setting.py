@@ -5,16 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
-from numbers import Integral, Real
+from numbers import Integral
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from polyteach.core.checks import whole_number
+from polyteach.core.checks import positive, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
-from polyteach.core.inputs import LARGEST, Data, _predictor_columns, prepare
+from polyteach.core.inputs import LARGEST, Data, prepare_x
 from polyteach.core.intervals import average_noise
 
 ROWS, NOISE, RUNS = 30, 0.3, 2000
@@ -117,23 +117,6 @@ def read_setting(truth: Any, x: Any, sigma: Any, *, data: Any = None, at: Any = 
             f"above {least:.2g}."
         )
     return setting
-
-
-def prepare_x(x: Any, *, data: Any = None, weights: Any = None) -> Data:
-    """`prepare` where there is no response: y is zero."""
-    if isinstance(x, Data):
-        return x
-    columns = _predictor_columns(x, data)
-    return prepare(
-        x, np.zeros(np.size(columns[0][1]) if columns else 0), data=data, weights=weights
-    )
-
-
-def positive(value: Any, name: str) -> float:
-    """`value` as a float above zero."""
-    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < LARGEST:
-        raise PolyteachError(f"{name} must be a number above zero, not {value!r}.")
-    return float(value)
 
 
 def like(design: Data, rows: int) -> np.ndarray:

@@ -51,41 +51,54 @@ class Basis:
         assert self.mix is not None
         return to_wide(self.mix.T)
 
-    def values(self, x: np.ndarray, derivative: Term | None = None) -> np.ndarray:
+    def values(
+        self, x: np.ndarray, derivative: Term | None = None, out: np.ndarray | None = None
+    ) -> np.ndarray:
         """One row a function, one column a row of `x`. `derivative` has an order a predictor."""
+        out = np.empty((len(self.terms), len(x))) if out is None else out
         if self.cancels:
-            return self.wide_values(x, derivative).high
+            out[:] = self.wide_values(x, derivative).high
+            return out
         factors = self._spread(x) - self.nodes[:, None]
         factors *= self.scales[:, None]
-        products = self._multiply(factors, derivative, np.asarray)
-        return products if self.mix is None else self._wide_mix.high @ products
+        if self.mix is None:
+            return self._multiply(factors, derivative, out)
+        return np.matmul(self._wide_mix.high, self._multiply(factors, derivative), out=out)
 
     def wide_values(self, x: np.ndarray, derivative: Term | None = None) -> Wide:
         """`values` to about 32 digits."""
         factors = exact_sum(self._spread(x), -self.nodes[:, None])
         factors.high *= self.scales[:, None]
         factors.low *= self.scales[:, None]
-        products = self._multiply(factors, derivative, Wide.of)
+        products = self._multiply(factors, derivative)
         return products if self.mix is None else self._wide_mix @ products
 
     def _spread(self, x: np.ndarray) -> np.ndarray:
         """Each factor's predictor, as a row."""
         return x.T if x.shape[1] == 1 else x.T[_plan(self.products)[1]]
 
-    def _multiply(self, factors: Any, derivative: Term | None, number: Any) -> Any:
+    def _multiply(self, factors: Any, derivative: Term | None, out: Any = None) -> Any:
         """The products, or their derivatives by the product rule, in floats or `Wide`s."""
-        orders = {v: order for v, order in enumerate(derivative or ()) if order}
-        lower = {
-            v: self._multiply(factors, shifted(derivative or (), v, -1), number) for v in orders
-        }
-        rows = getattr(factors, "high", factors).shape[1]
-        products = number(np.empty((len(self.products), rows)))
-        products[0] = number(0.0 if orders else 1.0)
+        wide = isinstance(factors, Wide)
+        number: Any = Wide.of if wide else float
+        if out is None:
+            empty = np.empty((len(self.products), (factors.high if wide else factors).shape[1]))
+            out = Wide.of(empty) if wide else empty
+        orders, lower = derivative or (), {}
+        for v, order in enumerate(orders):
+            if order:
+                lower[v] = self._multiply(factors, shifted(orders, v, -1))
+        out[0] = number(0.0 if lower else 1.0)
         for i, (earlier, factor, v) in enumerate(self.steps, 1):
-            products[i] = products[earlier] * factors[factor]
-            if v in orders:
-                products[i] += lower[v][earlier] * number(orders[v] * self.scales[factor])
-        return products
+            if earlier == 0 and not lower:
+                out[i] = factors[factor]
+            elif wide:
+                out[i] = out[earlier] * factors[factor]
+            else:
+                np.multiply(out[earlier], factors[factor], out[i])
+            if v in lower:
+                out[i] += lower[v][earlier] * number(orders[v] * self.scales[factor])
+        return out
 
 
 def newton_basis(data: Data, terms: Terms) -> Basis:
@@ -93,22 +106,22 @@ def newton_basis(data: Data, terms: Terms) -> Basis:
     products = with_lower_terms(terms)
     nodes: list[float] = []
     scales: list[float] = []
-    exhausted = {}
+    exhausted: dict[int, int] = {}
     for v, count in enumerate(map(max, zip(*products, strict=True))):
         x = data.x[:, v]
         node, product = _middle(x, data.weights)
         for k in range(count):
             product = product * (x - node)
             peak = np.abs(product).argmax()
-            if product[peak]:
-                scale = _reciprocal(product[peak])
+            if size := product.item(peak):
+                scale = _reciprocal(size)
                 product *= scale
             else:
                 scale = _reciprocal(np.ptp(x)) * (1 if v in exhausted else SPARE)
                 exhausted.setdefault(v, k + 1)
             nodes.append(node)
             scales.append(scale)
-            node = x[peak]
+            node = x.item(peak)
     offsets = tuple(predictor.offset for predictor in data.predictors)
     return Basis(terms, products, np.array(nodes), np.array(scales), offsets, exhausted)
 

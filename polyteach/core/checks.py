@@ -16,6 +16,13 @@ def whole_number(value: Any, name: str, least: int = 0, most: int | None = None)
     return int(float(value))
 
 
+def positive(value: Any, name: str) -> float:
+    """`value` as a float above zero."""
+    if isinstance(value, bool) or not isinstance(value, Real) or not 0 < float(value) < 1e100:
+        raise PolyteachError(f"{name} must be a number above zero, not {value!r}.")
+    return float(value)
+
+
 def probability(value: Any, name: str) -> float:
     """`value` as a float strictly between 0 and 1."""
     if not isinstance(value, Real) or not 0 < float(value) < 1:

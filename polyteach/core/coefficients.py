@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.core import distributions
-from polyteach.core.decimals import enough_digits, sparse_product, to_decimals
+from polyteach.core.decimals import enough_digits, to_decimals
 from polyteach.core.errors import PolyteachError
 from polyteach.core.result import Result
 from polyteach.core.solution import SMALL_ROWS, Solution
@@ -20,6 +20,10 @@ if TYPE_CHECKING:
 
 EPSILON = np.finfo(float).eps
 TOLERATED_ERROR = 1e-11  # on large data, refining is skipped while the coefficients keep this
+OUT_OF_RANGE = (
+    "In these units the coefficients are too large or too small for float64. Predictions still "
+    'work. Rescale the predictors, or use fit.in_basis("scaled").'
+)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -45,37 +49,30 @@ class Coefficients(Result):
         enough = error <= TOLERATED_ERROR * np.abs(self._rounded @ quick.coef.high)
         return quick if enough.all() else quick.refined
 
-    @cached_property
+    @property
     def coef(self) -> pd.Series:
         """The estimates."""
-        wide = self.solution.coef
-        with enough_digits(self.fit.terms):
-            exact = sparse_product(self.conversion, to_decimals(wide.high) + to_decimals(wide.low))
-        coef = exact.astype(float)
-        if self.solution.rss == 0:  # on exact data, what is too small to resolve is zero
-            resolution = 1e-29 * np.abs(wide.high).max() * np.abs(self._rounded).sum(axis=1)
-            coef[np.abs(coef) <= resolution] = 0.0
-        return self._series(coef, "coef")
+        return self._series(self._estimates, "coef")
 
-    @cached_property
+    @property
     def stderr(self) -> pd.Series:
         """Their standard errors."""
-        return self._series(_lengths(self._root), "stderr")
+        return self._series(self._errors, "stderr")
 
-    @cached_property
+    @property
     def cov(self) -> pd.DataFrame:
         """Their covariance matrix."""
-        return pd.DataFrame(self._root @ self._root.T, index=self._index, columns=self._index)
+        return pd.DataFrame(self._root @ self._root.T, index=self.labels, columns=self.labels)
 
-    @cached_property
+    @property
     def tvalues(self) -> pd.Series:
         """Estimate over standard error; on exact data, infinite unless the estimate is zero."""
-        return self._series(distributions.ratio(self.coef.array, self.stderr.array), "t")
+        return self._series(distributions.ratio(self._estimates, self._errors), "t")
 
-    @cached_property
+    @property
     def pvalues(self) -> pd.Series:
         """Two-sided p-values for each coefficient being zero, given all the others."""
-        return self._series(distributions.t_pvalue(self.tvalues.array, self.fit.df_resid), "p")
+        return self._series(distributions.t_pvalue(self.tvalues, self.fit.df_resid), "p")
 
     def conf_int(self, level: float = 0.95) -> pd.DataFrame:
         """A confidence interval for each coefficient."""
@@ -96,11 +93,26 @@ class Coefficients(Result):
         return self.description
 
     @cached_property
+    def _estimates(self) -> np.ndarray:
+        wide, rounded = self.solution.coef, self._rounded
+        with enough_digits(self.fit.terms):
+            exact = self.conversion.dot(to_decimals(wide.high) + to_decimals(wide.low))
+        coef = _finite(exact.astype(float))
+        if self.solution.rss == 0:  # on exact data, what is too small to resolve is zero
+            resolution = 1e-29 * np.abs(wide.high).max() * np.abs(rounded).sum(axis=1)
+            coef[np.abs(coef) <= resolution] = 0.0
+        return coef
+
+    @cached_property
+    def _errors(self) -> np.ndarray:
+        return _finite(_lengths(self._root))
+
+    @cached_property
     def _rounded(self) -> np.ndarray:
         rounded = self.conversion.astype(float)
-        sizes = np.abs(rounded).max(axis=1)
-        if not all(1e-290 < size < 1e290 for size in sizes[self.conversion.any(axis=1)]):
-            raise self._out_of_range()
+        for size, exact in zip(np.abs(rounded).max(axis=1).tolist(), self.conversion, strict=True):
+            if not 1e-290 < size < 1e290 and any(exact):
+                raise PolyteachError(OUT_OF_RANGE)
         return rounded
 
     @cached_property
@@ -117,15 +129,13 @@ class Coefficients(Result):
         return pd.Index(self.labels, dtype=object)
 
     def _series(self, values: np.ndarray, name: str) -> pd.Series:
-        if name in ("coef", "stderr") and not np.isfinite(values + self._rounded[:, 0]).all():
-            raise self._out_of_range()
-        return pd.Series(values, index=self._index, name=name)
+        return pd.Series(values, index=self._index, name=name, copy=True)
 
-    def _out_of_range(self) -> PolyteachError:
-        return PolyteachError(
-            "In these units the coefficients are too large or too small for float64. Predictions "
-            'still work. Rescale the predictors, or use fit.in_basis("scaled").'
-        )
+
+def _finite(values: np.ndarray) -> np.ndarray:
+    if not np.isfinite(values).all():
+        raise PolyteachError(OUT_OF_RANGE)
+    return values
 
 
 def _lengths(rows: np.ndarray) -> np.ndarray:

@@ -10,8 +10,10 @@ from polyteach.core.errors import PolyteachError
 UNIT = re.compile(r"\s*(\(.*\)|\[.*\])\s*$")
 
 
-def find_column(columns: Iterable[Hashable], name: Hashable) -> Hashable:
+def find_column(columns: Iterable[Hashable], name: Hashable, either_way: bool = False) -> Hashable:
     """The one column that `name` means, forgiving case, accents, spacing and a unit left off.
+
+    With `either_way`, it may be the column that lacks the unit.
 
     >>> find_column(["Température (°C)", "Flow rate"], "temperature")
     'Température (°C)'
@@ -22,6 +24,7 @@ def find_column(columns: Iterable[Hashable], name: Hashable) -> Hashable:
         [c for c in columns if c == name],
         [c for c in columns if _plain(c) == wanted],
         [c for c in columns if _plain(UNIT.sub("", str(c))) == wanted],
+        [c for c in columns if either_way and _plain(c) == _plain(UNIT.sub("", str(name)))],
     ):
         if len(matches) == 1:
             return matches[0]

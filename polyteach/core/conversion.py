@@ -65,9 +65,9 @@ def restricted(basis: Basis, wide: bool = False) -> Basis:
     function on each, and keeps the rest as well conditioned as the products were. `wide` keeps
     their relative accuracy near the origin too, where the constraints can force them to zero.
     """
-    size, wanted = len(basis.products), set(basis.terms)
-    if size == len(wanted):
+    if basis.terms == basis.products:
         return basis
+    size, wanted = len(basis.products), set(basis.terms)
     unwanted = _raw_products(basis)[[term not in wanted for term in basis.products]]
     table = np.vstack([unwanted[::-1], to_decimals(np.eye(size))])
     with enough_digits(basis.products):

@@ -1,15 +1,17 @@
 """Small matrices of long decimals, for changes of basis that must lose no digits."""
 
 import decimal
+from collections.abc import Callable
 from contextlib import AbstractContextManager
 from decimal import Decimal
+from typing import Any
 
 import numpy as np
 
 from polyteach.core.terms import Terms
 from polyteach.core.wide import Wide
 
-to_decimals = np.frompyfunc(Decimal, 1, 1)
+to_decimals: Callable[[np.ndarray], Any] = np.frompyfunc(Decimal, 1, 1)
 
 
 def enough_digits(terms: Terms) -> AbstractContextManager[decimal.Context]:

@@ -11,8 +11,9 @@ import pandas as pd
 from polyteach.core.distributions import chi2_pvalue, f_pvalue, ratio
 from polyteach.core.errors import PolyteachError
 from polyteach.core.result import Result
+from polyteach.core.solution import Solution
 from polyteach.core.solver import solve
-from polyteach.core.terms import Terms, in_order
+from polyteach.core.terms import Terms, in_order, with_lower_terms
 
 if TYPE_CHECKING:
     from polyteach.core.fitting import Fit
@@ -56,19 +57,8 @@ def f_test(fit: Fit, tested: Terms) -> FTest:
         raise PolyteachError(f"Choose one or more terms to test from the model's: {fit.terms}.")
     root, solution, count = fit.noise_root, fit.solution, len(tested)
     kept = in_order(set(fit.terms) - set(tested))
-    if kept == solution.basis.products[: len(kept)] and fit.terms == solution.basis.products:
-        extra = np.eye(len(fit.terms))[:, len(kept) :]
-    else:
-        # What the full model can do that the smaller one can't, in orthonormal coordinates.
-        overlap = np.empty((len(fit.terms), 0))
-        if kept:
-            smaller = solve(fit.data, kept)
-            weights = np.ones(fit.n) if fit.data.weights is None else fit.data.weights
-            overlap = sum(
-                q.T @ (smaller.orthonormal(fit.data.x[rows]) * np.sqrt(weights[rows, None]))
-                for rows, q in solution.q_blocks()
-            )
-        extra = np.linalg.qr(overlap, mode="complete")[0][:, len(kept) :]
+    # What the full model can do that the smaller one can't, in orthonormal coordinates.
+    extra = np.linalg.qr(_span(solution, kept), mode="complete")[0][:, len(kept) :]
     if fit.rss == 0:
         needed = any(fit.coef.iloc[fit.terms.index(term)] for term in tested)
         f = np.inf if needed else 0.0
@@ -76,6 +66,15 @@ def f_test(fit: Fit, tested: Terms) -> FTest:
         whitened = np.linalg.lstsq(extra.T @ root, extra.T @ solution.effects)[0]
         f = float(whitened @ whitened) / count
     return FTest(f, (count, fit.df_resid), float(f_pvalue(f, count, fit.df_resid)))
+
+
+def _span(solution: Solution, kept: Terms) -> np.ndarray:
+    """Columns that span the model with only `kept`, in the full model's orthonormal coordinates."""
+    data, terms = solution.data, solution.basis.terms
+    if not kept or (solution.basis.mix is None and with_lower_terms(kept) == kept):
+        return solution.r[:, [terms.index(term) for term in kept]]
+    pairs = zip(solution.q_blocks(), solve(data, kept).q_blocks(solution.blocks()), strict=True)
+    return np.sum([q.T @ smaller for (_, q), (_, smaller) in pairs], axis=0)
 
 
 def sums_of_squares(fit: Fit) -> pd.DataFrame:

@@ -108,27 +108,27 @@ class Fit(Result):
     @property
     def coef(self) -> pd.Series:
         """The coefficients of the raw powers, in the data's own units."""
-        return self._raw.coef.copy()
+        return self._raw.coef
 
     @property
     def stderr(self) -> pd.Series:
         """Their standard errors."""
-        return self._raw.stderr.copy()
+        return self._raw.stderr
 
     @property
     def tvalues(self) -> pd.Series:
         """Each coefficient over its standard error."""
-        return self._raw.tvalues.copy()
+        return self._raw.tvalues
 
     @property
     def pvalues(self) -> pd.Series:
         """Two-sided p-values for each coefficient being zero, given all the others."""
-        return self._raw.pvalues.copy()
+        return self._raw.pvalues
 
     @property
     def cov(self) -> pd.DataFrame:
         """The coefficients' covariance matrix."""
-        return self._raw.cov.copy()
+        return self._raw.cov
 
     @property
     def table(self) -> pd.DataFrame:

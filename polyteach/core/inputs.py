@@ -66,7 +66,7 @@ class Data:
         if isinstance(new_x, pd.Series) and len(self.names) > 1:
             new_x = new_x.to_dict() if set(self.names) <= set(new_x.index) else new_x.to_numpy()
         if isinstance(new_x, pd.DataFrame | Mapping):
-            columns = [new_x[find_column(new_x, name)] for name in self.names]
+            columns = [new_x[find_column(new_x, name, either_way=True)] for name in self.names]
         else:
             columns = [values for _, values in _predictor_columns(new_x)]
             if len(columns) == 1 and len(self.names) == np.size(columns[0]) > 1:
@@ -123,6 +123,16 @@ def prepare(x: Any, y: Any, *, data: Any = None, weights: Any = None) -> Data:
     _check_ranges(names, d, low.tolist(), table.max(axis=1).tolist())
     weights = None if weights is None else table[-1]
     return Data(table[:d].T, table[d], weights, predictors, names[d], labels, dropped)
+
+
+def prepare_x(x: Any, *, data: Any = None, weights: Any = None) -> Data:
+    """`prepare` where there is no response: y is zero."""
+    if isinstance(x, Data):
+        return x
+    columns = _predictor_columns(x, data)
+    return prepare(
+        x, np.zeros(np.size(columns[0][1]) if columns else 0), data=data, weights=weights
+    )
 
 
 def _named(values: Any, data: Any, default: str) -> tuple[str, Any]:

@@ -18,10 +18,10 @@ SMALL_ROWS = 8192  # up to here, the last digits cost too little time to go with
 MAX_REFINEMENTS = 5
 
 
-def blocks(rows: int, columns: int) -> Iterator[slice]:
+def blocks(rows: int, columns: int) -> list[slice]:
     """Runs of rows that are small enough to work on at once."""
     size = max(BLOCK_VALUES // max(columns, 6), 1024)
-    return (slice(start, start + size) for start in range(0, max(rows, 1), size))
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,7 +55,7 @@ class Solution:
         """The functions for which Σ wᵢ qⱼ(xᵢ) qₖ(xᵢ) is 1 or 0: a row for each row of `x`."""
         return self.basis.values(x, derivative).T @ self.r_inverse
 
-    def blocks(self, rows: int | None = None) -> Iterator[slice]:
+    def blocks(self, rows: int | None = None) -> list[slice]:
         """Runs of rows, of the data by default, for which `orthonormal` fits in the cache."""
         return blocks(self.data.n if rows is None else rows, len(self.basis.products))
 
@@ -98,16 +98,15 @@ class Solution:
     @cached_property
     def leverage(self) -> np.ndarray:
         """The diagonal of the hat matrix QQ'."""
-        parts = [np.einsum("ij,ij->i", q, q) for q in map(self._q, self.blocks())]
+        parts = [np.einsum("ij,ij->i", q, q) for _, q in self.q_blocks()]
         return np.minimum(np.concatenate(parts), 1.0)
 
-    def _q(self, rows: slice) -> np.ndarray:
-        q = self.orthonormal(self.data.x[rows])
-        return q if self.data.weights is None else q * np.sqrt(self.data.weights[rows, None])
-
-    def q_blocks(self) -> Iterator[tuple[slice, np.ndarray]]:
+    def q_blocks(self, runs: list[slice] | None = None) -> Iterator[tuple[slice, np.ndarray]]:
         """Q itself, weights included, a run of rows at a time."""
-        return ((rows, self._q(rows)) for rows in self.blocks())
+        weights = self.data.weights
+        for rows in runs or self.blocks():
+            q = self.orthonormal(self.data.x[rows])
+            yield rows, q if weights is None else q * np.sqrt(weights[rows, None])
 
     @property
     def best(self) -> Solution:

@@ -1,6 +1,8 @@
 """Least squares by one triangular factorisation, as fast as the data's conditioning allows."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 
@@ -39,78 +41,95 @@ def solve(data: Data, terms: Terms) -> Solution:
 
 
 def _solve_by_qr(data: Data, basis: Basis) -> Solution:
-    """Householder QR of [A y], a block of rows at a time."""
+    """Householder QR of √W·[A y], a block of rows at a time."""
     p = len(basis.terms)
     triangle = np.empty((0, p + 1))
-    for values, y in _weighted_blocks(data, basis):
-        stacked = np.empty((p + 1, len(triangle) + len(y)))
-        stacked[:, : len(triangle)] = triangle.T
-        stacked[:p, len(triangle) :], stacked[p, len(triangle) :] = values, y
-        triangle = np.linalg.qr(stacked.T, mode="r")
-    rss = float(triangle[p, p] ** 2) if len(triangle) > p else 0.0
-    top = triangle[:p] * np.copysign(1.0, triangle.diagonal()[:p, None])
-    r, effects = top[:, :p], top[:, p]
+    for block in _weighted_blocks(data, basis):
+        stacked = np.concatenate([triangle.T, block], axis=1) if len(triangle) else block
+        packed = np.linalg.qr(stacked.T, mode="raw")[0].T[: p + 1]
+        triangle = packed * _upper(*packed.shape)
+    rss = triangle.item(p, p) ** 2 if len(triangle) > p else 0.0
+    triangle *= np.copysign(1.0, triangle.diagonal()[:, None])
+    r, effects = triangle[:p, :p], triangle[:p, p]
     r_inverse, growth = _invert(r)
     coef = Wide.of(r_inverse @ effects)
     return Solution(data, basis, r, r_inverse, coef, rss, growth.max(), _delicate(data, rss))
 
 
 def _solve_from_sample(data: Data, terms: Terms) -> Solution | None:
-    """One pass of matrix products, if a sample of the rows shows that to be safe.
+    """Solve by matrix products alone, if a sample of the rows shows that to be safe.
 
     The sample's fit is taken from y first, so that what is summed is no larger than the noise.
     """
-    p = len(terms)
-    count = min(max(SAMPLE_ROWS, 4 * p), data.n)
-    spread = (np.arange(count) * 0.6180339887498949 % 1 * data.n).astype(int)  # misses no cycle
-    sample = data.take(np.concatenate([spread, data.x.argmin(axis=0), data.x.argmax(axis=0)]))
+    sample = _sample(data, min(max(SAMPLE_ROWS, 4 * len(terms)), data.n))
     basis = newton_basis(sample, terms)
     if basis.exhausted:
         return None
-    pilot = _solve_by_qr(sample, restricted(basis))
-    if not pilot.growth <= LARGE_GROWTH:
-        return None
+    solution = _solve_by_qr(sample, restricted(basis))
+    for _ in range(2):  # a second pass makes up for a sample that misled
+        if not solution.growth <= LARGE_GROWTH:
+            break
+        try:
+            solution, gram_growth = _improve_by_gram(data, solution)
+        except np.linalg.LinAlgError:
+            break
+        if gram_growth <= GRAM_GROWTH and solution.growth <= LARGE_GROWTH:
+            return solution
+    return None
 
-    guide = pilot.r if pilot.growth > GRAM_GROWTH / 2 else np.eye(p)
-    gram, gradient, squares = np.zeros((p, p)), np.zeros(p), 0.0
-    for values, y in _weighted_blocks(data, pilot.basis):
-        residuals = y - pilot.coef.high @ values
-        if guide is pilot.r:
-            values = pilot.r_inverse.T @ values
-        gram += values @ values.T
-        gradient += values @ residuals
-        squares += float(residuals @ residuals)
-    try:
-        factor = np.linalg.cholesky(gram, upper=True)
-    except np.linalg.LinAlgError:
-        return None
+
+def _sample(data: Data, count: int) -> Data:
+    """Rows from all over the data, and the extremes, which stand only for themselves."""
+    spread = (np.arange(count) * 0.6180339887498949 % 1 * data.n).astype(int)  # follows no cycle
+    rows = np.concatenate([spread, data.x.argmin(axis=0), data.x.argmax(axis=0)])
+    shares = np.where(np.arange(len(rows)) < count, data.n / count, 1.0)
+    weights = shares if data.weights is None else shares * data.weights[rows]
+    return replace(data, x=data.x[rows], y=data.y[rows], weights=weights, labels=None)
+
+
+def _improve_by_gram(data: Data, guess: Solution) -> tuple[Solution, float]:
+    """Solve by Cholesky's factor of A'WA. Also give the growth of the A that was used."""
+    p, start = len(guess.r), guess.coef.high
+    guided = guess.growth > GRAM_GROWTH / 2
+    gram = np.zeros((p + 1, p + 1))
+    for block in _weighted_blocks(data, guess.basis):
+        block[p] -= start @ block[:p]
+        if guided:
+            block[:p] = guess.r_inverse.T @ block[:p]
+        gram += block @ block.T
+    factor = np.linalg.cholesky(gram[:p, :p], upper=True)
     factor_inverse, gram_growth = _invert(factor)
-    r = factor @ guide
+    r = factor @ guess.r if guided else factor
     r_inverse, growth = _invert(r)
-    if not (gram_growth.max() <= GRAM_GROWTH and growth.max() <= LARGE_GROWTH):
-        return None
-    step = gradient @ factor_inverse
-    rss = max(squares - float(step @ step), 0.0)
-    coef = exact_sum(pilot.coef.high, r_inverse @ step)
-    delicate = _delicate(data, rss) or rss < 1e-3 * squares
-    return Solution(data, pilot.basis, r, r_inverse, coef, rss, growth.max(), delicate)
+    step = gram[p, :p] @ factor_inverse
+    rss = max(float(gram[p, p] - step @ step), 0.0)
+    coef = exact_sum(start, r_inverse @ step)
+    delicate = _delicate(data, rss) or rss < 1e-3 * gram.item(p, p)
+    solution = Solution(data, guess.basis, r, r_inverse, coef, rss, growth.max(), delicate)
+    return solution, gram_growth.max()
 
 
-def _weighted_blocks(data: Data, basis: Basis) -> Iterator[tuple[np.ndarray, np.ndarray]]:
-    """(√W·A)' and √W·y, a run of rows at a time."""
+def _weighted_blocks(data: Data, basis: Basis) -> Iterator[np.ndarray]:
+    """(√W·[A y])', a run of rows at a time."""
     for rows in blocks(data.n, len(basis.products)):
-        values, y = basis.values(data.x[rows]), data.y[rows]
+        y = data.y[rows]
+        block = np.empty((len(basis.terms) + 1, len(y)))
+        basis.values(data.x[rows], out=block[:-1])
+        block[-1] = y
         if data.weights is not None:
-            root = np.sqrt(data.weights[rows])
-            values *= root
-            y = y * root
-        yield values, y
+            block *= np.sqrt(data.weights[rows])
+        yield block
+
+
+@lru_cache(maxsize=8)
+def _upper(rows: int, columns: int) -> np.ndarray:
+    return np.triu(np.ones((rows, columns)))
 
 
 def _invert(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """R⁻¹, and for each function the cancellation that it takes to make it orthonormal."""
-    lengths = np.sqrt((r * r).sum(axis=0))
-    if not r.diagonal().all():
+    lengths = np.hypot.reduce(r, axis=0, initial=0.0)
+    if np.count_nonzero(r.diagonal()) < len(r):
         lengths[lengths == 0] = 1.0
         r = r + np.diag(1e-20 * lengths)
     inverse = np.linalg.inv(r)
@@ -119,7 +138,7 @@ def _invert(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
 
 def _delicate(data: Data, rss: float) -> bool:
     y = data.y if data.weights is None else data.y * np.sqrt(data.weights)
-    return bool(rss <= data.n * (DELICATE * max(y.max(), -y.min())) ** 2)
+    return rss <= data.n * (DELICATE * max(y.item(y.argmax()), -y.item(y.argmin()))) ** 2
 
 
 def _check_counts(data: Data, basis: Basis) -> None:
