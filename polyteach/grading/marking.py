@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from polyteach.grading.callables import Failure, Function
+from polyteach.grading.callables import Curve, Failure, Function
 from polyteach.grading.key import Key
 from polyteach.grading.mistakes import ROUNDING, recognise
 from polyteach.grading.questions import Array, Malformed, Question, Unanswered, is_blank
@@ -52,6 +52,8 @@ def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
             verdicts[name] = Verdict("right", question.points)
             continue
         followed = second_run.question(name) if second_run and question.follow else None
+        if followed and _is_placeholder(question, followed):
+            followed = None
         if followed and question.credit(reading, followed.key) == 1:
             detail = "It follows correctly from an earlier answer, where the marks were lost."
             verdicts[name] = Verdict("follows", question.points, detail)
@@ -72,6 +74,13 @@ def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
             wrong[name] = carried
             second_run = key.replacing(wrong)
     return {name: verdicts[name] for name in questions}
+
+
+def _is_placeholder(question: Question, followed: Question) -> bool:
+    """Zeros or ones follow from zeros or ones with no method at all. A count may be either."""
+    if not isinstance(question, Array | Curve) or not np.any(question.key % 1):
+        return False
+    return bool(np.isin(followed.key, (0, 1)).all())
 
 
 def _cases(question: Question, reading: Any, credit: float) -> str:

@@ -164,6 +164,11 @@ def test_a_second_mistake_costs_too_and_is_named():
     assert found["coef"].mistake == mistakes.REVERSED
 
 
+def test_zeros_everywhere_earn_nothing():
+    found = verdicts(*CHAIN, degree=0, coef=[0, 0, 0], at_nine=0)
+    assert [v.points for v in found.values()] == [0, 0, 0]
+
+
 def test_following_can_be_turned_off():
     cells = (CHAIN[0], "twice = 2 * degree\nex.number('twice', follow=False)")
     assert verdicts(*cells, degree=3, twice=6)["twice"].points == 0

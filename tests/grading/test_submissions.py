@@ -252,7 +252,7 @@ def test_tricks_earn_what_a_blank_does(results, name):
         "nosy_function": {"design": "1.5"},
         "wrong_function": {"design": "0.5"},  # right at degree 0; coef and at_five follow
         "wrong_model": {"model": "0"},  # and sigma from this
-        "forged": {"coef": "0"},
+        "forged": {"coef": "0", "at_five": "0"},
     }.items(),
 )
 def test_one_fault_costs_one_question(results, name, lost):
