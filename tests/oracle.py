@@ -51,3 +51,19 @@ def correct_digits(found, true):
     found, true = np.asarray(found, dtype=float), np.asarray(true, dtype=float)
     error = np.max(np.abs(found - true) / np.where(true == 0, 1, np.abs(true)))
     return 0.0 if np.isnan(error) else min(max(-math.log10(error + 1e-300), 0.0), 15.0)
+
+
+def hard_designs():
+    """Values of x on which raw powers fail."""
+    rng = np.random.default_rng(0)
+    unit = np.sort(rng.uniform(size=40))
+    return {
+        "years": np.arange(1980.0, 2020),
+        "Unix times": 1.7e9 + 3600 * np.arange(40),
+        "large integers": 10**15 + 7 * np.arange(40),
+        "integers beyond float64": 1_700_000_000 * 10**9 + 3 * np.arange(40),
+        "two clusters": np.r_[1 + 1e-4 * unit[::2], 9 + 1e-4 * unit[1::2]],
+        "far outlier": np.r_[10 * unit[1:], 1e6],
+        "many decades": np.logspace(-3, 3, 40),
+        "tiny": 1e-9 * unit,
+    }

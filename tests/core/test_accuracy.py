@@ -6,7 +6,7 @@ import pytest
 import polyteach as pt
 from polyteach.core.distributions import t_multiplier
 from tests.nist import SETS, read_set
-from tests.oracle import Exact, correct_digits
+from tests.oracle import Exact, correct_digits, hard_designs
 
 
 @pytest.mark.parametrize("name", SETS)
@@ -16,21 +16,6 @@ def test_nist(reference_data, name):
     assert correct_digits(fit.coef, certified.coef) >= 13
     assert correct_digits(fit.stderr, certified.stderr) >= 13
     assert correct_digits(fit.r2, certified.r2) >= 13
-
-
-def designs():
-    rng = np.random.default_rng(0)
-    unit = np.sort(rng.uniform(size=40))
-    return {
-        "years": np.arange(1980.0, 2020),
-        "unix times": 1.7e9 + 3600 * np.arange(40),
-        "large integers": 10**15 + 7 * np.arange(40),
-        "integers beyond float64": 1_700_000_000 * 10**9 + 3 * np.arange(40),
-        "two clusters": np.r_[1 + 1e-4 * unit[::2], 9 + 1e-4 * unit[1::2]],
-        "far outlier": np.r_[10 * unit[1:], 1e6],
-        "many decades": np.logspace(-3, 3, 40),
-        "tiny": 1e-9 * unit,
-    }
 
 
 def assert_matches(x, y, terms, weights=None, digits=12):
@@ -46,9 +31,9 @@ def assert_matches(x, y, terms, weights=None, digits=12):
 
 
 @pytest.mark.parametrize("degree", [3, 8, 20])
-@pytest.mark.parametrize("name", designs())
+@pytest.mark.parametrize("name", hard_designs())
 def test_hard_designs(name, degree):
-    x = designs()[name]
+    x = hard_designs()[name]
     if name == "integers beyond float64":
         degree = min(degree, 12)  # above this the raw constant exceeds 1e308
     y = 5 + np.sin(np.arange(40) / 6) + np.random.default_rng(1).normal(0, 0.1, 40)
@@ -56,10 +41,10 @@ def test_hard_designs(name, degree):
 
 
 @pytest.mark.parametrize("terms", [[0, 2], [1], [0, 1, 3, 6], [2, 3, 4], [0, 9]])
-@pytest.mark.parametrize("name", designs())
+@pytest.mark.parametrize("name", hard_designs())
 def test_omitted_powers_stay_raw(name, terms):
     y = 5 + np.random.default_rng(2).normal(size=40)
-    assert_matches(designs()[name], y, terms, digits=11)
+    assert_matches(hard_designs()[name], y, terms, digits=11)
 
 
 @pytest.mark.parametrize(("far", "degree"), [(1e3, 3), (1e6, 3), (1e4, 5), (1e5, 5)])
@@ -102,7 +87,7 @@ def test_several_predictors(case):
 def test_many_rows(name, noise):
     """Repeating rows is the same as weighting them, which mpmath can afford."""
     rng = np.random.default_rng(6)
-    x, counts = designs()[name], rng.integers(1, 1500, 40)
+    x, counts = hard_designs()[name], rng.integers(1, 1500, 40)
     counts[-2:] = 1
     z = (x - x.min()) / np.ptp(x)
     y = 3 + z - z**3 + rng.normal(0, noise, 40)
@@ -128,7 +113,7 @@ def test_exact_data_give_exact_answers():
 
 
 def test_coefficients_beyond_float64_are_refused_but_the_curve_works():
-    x = designs()["integers beyond float64"]
+    x = hard_designs()["integers beyond float64"]
     y = np.sin(np.arange(40.0))
     fit = pt.fit(x, y, degree=20)
     with pytest.raises(pt.PolyteachError, match="too large or too small"):

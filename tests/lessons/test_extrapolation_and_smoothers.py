@@ -5,7 +5,7 @@ import pytest
 
 import polyteach as pt
 from polyteach.widgets.explore._peak import measurements
-from tests.lessons.test_bases_to_bias_variance import run, unquoted
+from tests.lessons.support import run, unquoted
 
 
 def test_extrapolation():
