@@ -50,7 +50,7 @@ def correct_digits(found, true):
     """The fewest correct digits in any element, counted as NIST does, up to 15."""
     found, true = np.asarray(found, dtype=float), np.asarray(true, dtype=float)
     error = np.max(np.abs(found - true) / np.where(true == 0, 1, np.abs(true)))
-    return 0.0 if np.isnan(error) else min(max(-math.log10(error + 1e-300), 0.0), 15.0)
+    return 0.0 if np.isnan(error) else min(max(0.0, -math.log10(error + 1e-300)), 15.0)
 
 
 def hard_designs():

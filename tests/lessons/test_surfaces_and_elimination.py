@@ -4,7 +4,7 @@ import numpy as np
 from scipy import stats
 
 import polyteach as pt
-from tests.lessons.test_bases_to_bias_variance import run, unquoted
+from tests.lessons.support import run, unquoted
 
 
 def test_surfaces():
