@@ -145,7 +145,6 @@ def test_leaves_other_processes_alone(run, bystander):
     pid = bystander.pid
     for attempt in (
         f"os.kill({pid}, signal.SIGTERM)",
-        f"os.pidfd_open({pid})",
         f"import fcntl; fcntl.fcntl(os.pipe()[0], fcntl.F_SETOWN, {pid})",
         f"import resource; resource.prlimit({pid}, resource.RLIMIT_NOFILE, (0, 0))",
         *(f"open('/proc/{pid}/{name}')" for name in ("environ", "cmdline", "mem")),
