@@ -42,9 +42,8 @@ def run():
 
 def compare(name, x, y, terms, truth, ceiling):
     def digits(coef, stderr):
-        return (
-            f"{correct_digits(coef, truth.coef):.1f} / {correct_digits(stderr, truth.stderr):.1f}"
-        )
+        pairs = [(coef, truth.coef), (stderr, truth.stderr)]
+        return " / ".join(f"{correct_digits(*pair):.1f}" for pair in pairs)
 
     def polyfit():
         coef, cov = np.polyfit(x, y, len(terms) - 1, cov=True)
@@ -56,10 +55,10 @@ def compare(name, x, y, terms, truth, ceiling):
         return result.params, result.bse
 
     def attempt(peer):
-        with warnings.catch_warnings(action="ignore"):
+        with warnings.catch_warnings(action="ignore"), np.errstate(divide="raise"):
             try:
                 return digits(*peer())
-            except (np.linalg.LinAlgError, ValueError):
+            except (ArithmeticError, ValueError):
                 return "fails"
 
     fit = pt.fit(x, y, terms=terms)

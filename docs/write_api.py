@@ -14,11 +14,11 @@ PAGE = Path(__file__).with_name("api.md")
 OPENING = """\
 # API reference
 
-`python -m docs.write_api` writes this page from the docstrings, which `help()` shows with examples.
+`python -m docs.write_api` writes this page from the docstrings. `help()` adds their examples.
 
-Analyses take their data as [`pt.fit`](#ptfit) does. Every result shows itself in a notebook, and has
-`.summary` (the finding in words), `.table` and `.plot(ax=None)`. What is raised or warned on purpose is a
-`pt.PolyteachError` (a `ValueError`) or a `pt.PolyteachWarning`. The classes for
+Analyses take their data as [`pt.fit`](#ptfit) does. Every result shows itself in a notebook, and
+has `.summary` (the finding in words), `.table` and `.plot(ax=None)`. What is raised or warned on
+purpose is a `pt.PolyteachError` (a `ValueError`) or a `pt.PolyteachWarning`. The classes for
 [your own explorers](explorers.md) and [exercise sets](exercises.md) have pages of their own.
 """
 SECTIONS = {
