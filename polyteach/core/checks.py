@@ -9,6 +9,8 @@ from polyteach.core.errors import PolyteachError
 
 def whole_number(value: Any, name: str, least: int = 0, most: int | None = None) -> int:
     """`value` as an int within the limits."""
+    if value is None:
+        raise PolyteachError(f"Give {name}: a whole number, {least} or more.")
     if isinstance(value, bool) or not isinstance(value, Real) or value % 1 != 0 or value < least:
         raise PolyteachError(f"{name} must be a whole number, {least} or more, not {value!r}.")
     if most is not None and float(value) > most:

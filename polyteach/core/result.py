@@ -42,8 +42,8 @@ class Result:
 
 
 def format_number(value: float) -> str:
-    """A number for reading rather than retyping: five significant digits."""
-    return f"{value:.5g}".replace("-", "−")
+    """A number for reading rather than retyping: five significant digits, or a whole one."""
+    return (f"{value:,.0f}" if 99_999.5 <= abs(value) < 1e9 else f"{value:.5g}").replace("-", "−")
 
 
 def table_text(table: pd.DataFrame) -> str:
