@@ -17,8 +17,7 @@ import pandas as pd
 
 from polyteach.analysis.candidates import Candidates, candidates
 from polyteach.analysis.criteria import recommend
-from polyteach.analysis.selection import positive
-from polyteach.core.checks import whole_number
+from polyteach.core.checks import positive, whole_number
 from polyteach.core.conversion import to_raw
 from polyteach.core.decimals import enough_digits, to_decimals
 from polyteach.core.fitting import Fit

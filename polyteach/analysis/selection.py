@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
-from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -14,9 +13,8 @@ from polyteach.analysis import criteria
 from polyteach.analysis.candidates import Candidates, candidates
 from polyteach.analysis.cross_validation import CrossValidation, count_folds, time_column, validate
 from polyteach.analysis.evidence import Evidence, evidence
-from polyteach.core.checks import one_of, probability, whole_number
+from polyteach.core.checks import one_of, positive, probability, whole_number
 from polyteach.core.distributions import chi2_pvalue
-from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.core.inputs import prepare
 from polyteach.core.result import Result
@@ -58,12 +56,6 @@ def select_degree(
         sigma=None if sigma is None else positive(sigma, "sigma"),
     )
     return Selection(fits, ladder, count_folds(fits, folds, "shuffled"), whole_number(seed, "seed"))
-
-
-def positive(value: Any, name: str) -> float:
-    if not isinstance(value, Real) or not 0 < float(value) < np.inf:
-        raise PolyteachError(f"{name} must be a number above zero, not {value!r}.")
-    return float(value)
 
 
 @dataclass(frozen=True, eq=False, repr=False)

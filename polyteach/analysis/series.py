@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.criteria import EPSILON
-from polyteach.analysis.selection import positive
+from polyteach.core.checks import positive
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data, _named, prepare
 from polyteach.core.variables import Predictor, as_column
@@ -45,8 +45,8 @@ def read_series(x: Any, y: Any, data: Any = None, step: Any = None) -> Series:
     if (np.diff(prepared.single("Differencing")) < 0).any():
         prepared = prepared.take(np.argsort(prepared.x[:, 0], kind="stable"))
     found = common_step(prepared.x[:, 0])
-    if found is None and (monthly := _by_calendar(prepared)):
-        prepared, found = monthly, common_step(monthly.x[:, 0])
+    if found is None and (counted := _by_calendar(prepared)):
+        prepared, found = counted, common_step(counted.x[:, 0])
     if found is None:
         raise _uneven(prepared)
     return Series(prepared, found)
@@ -56,29 +56,28 @@ def common_step(x: np.ndarray) -> float | None:
     """The step between sorted values, or None if it varies."""
     step = (x[-1] - x[0]) / (len(x) - 1)
     allowed = SPACING_TOLERANCE * step + min(4 * EPSILON * np.abs(x).max(), step / 100)
-    return float(step) if np.abs(np.diff(x) - step).max() <= allowed else None
+    return float(step) if step and np.abs(np.diff(x) - step).max() <= allowed else None
 
 
 def _by_calendar(data: Data) -> Data | None:
-    """Dates on the same day of their months, counted in months or years from the first."""
-    predictor = data.predictors[0]
-    if predictor.origin is None:
+    """Dates counted by the calendar, whose months differ in length, as do days of clock changes."""
+    (predictor,) = data.predictors
+    if predictor.origin is None or predictor.unit != "days":
         return None
-    dates = pd.DatetimeIndex(predictor.decode(data.x[:, 0])).round("D")
-    if dates.day.nunique() > 1 and not dates.is_month_end.all():
-        return None
-    months = np.asarray(12 * dates.year + dates.month, dtype=float)
-    months -= months[0]
-    unit, length = ("months", 1) if (months % 12).any() else ("years", 12)
+    elapsed = pd.to_timedelta(data.x[:, 0], unit="D").round("s")
+    dates = pd.DatetimeIndex(predictor.origin + elapsed).tz_localize(None)
+    months = np.asarray(12 * (dates.year - dates[0].year) + dates.month - dates[0].month)
+    if dates.day.nunique() == 1 or dates.is_month_end.all():
+        unit, counts = ("months", months / 1) if (months % 12).any() else ("years", months / 12)
+    else:
+        unit, counts = "days", np.asarray((dates - dates[0]) / pd.Timedelta(days=1))
     counted = Predictor(f"{predictor.name} ({unit} since {dates[0]:%Y-%m-%d})")
-    return (
-        replace(data, x=months[:, None] / length, predictors=(counted,)) if months.any() else None
-    )
+    return replace(data, x=counts[:, None], predictors=(counted,))
 
 
 def _uneven(data: Data) -> PolyteachError:
     gaps, rows = np.diff(data.x[:, 0]), data.rows
-    usual = np.median(gaps)
+    usual = np.median(gaps[gaps > 0]) if gaps.any() else 1
     odd = np.abs(gaps - usual).argmax()
     cause = " Rows with missing values left gaps." if len(data.dropped) else ""
     return PolyteachError(

@@ -11,11 +11,10 @@ import numpy as np
 
 from polyteach.analysis import criteria
 from polyteach.analysis.candidates import DEFAULT_MAX_DEGREE, candidates
-from polyteach.analysis.selection import positive
 from polyteach.analysis.series import common_step
 from polyteach.analysis.study_result import Study, Tally
 from polyteach.analysis.trials import SPLIT_RULES, Trials, Truth
-from polyteach.core.checks import one_of, probability, whole_number
+from polyteach.core.checks import one_of, positive, probability, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data, prepare
 

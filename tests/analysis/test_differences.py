@@ -69,7 +69,8 @@ def test_a_weak_signal_is_flagged():
 
 @pytest.mark.parametrize("frequency", ["D", "MS", "ME", "YS"])
 def test_dates_count_by_the_calendar(frequency):
-    series = pd.Series(3.0 * N**2, pd.date_range("1960-01-01", periods=60, freq=frequency))
+    dates = pd.date_range("1976-03-01", periods=60, freq=frequency, tz="Europe/London")
+    series = pd.Series(3.0 * N**2, dates)
     for given in (series, series[::-1]):
         found = pt.difference_estimate(given)
         assert (found.degree, found.leading_coef) == (2, pytest.approx(3))

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 
 from polyteach.analysis.criteria import NAMES, RECOMMENDED
-from polyteach.analysis.selection import positive, select_degree
-from polyteach.core.checks import one_of
+from polyteach.analysis.selection import select_degree
+from polyteach.core.checks import one_of, positive
 from polyteach.core.inputs import Data, prepare
 from polyteach.plots import style
 from polyteach.plots.fit import label_x, positions
@@ -88,7 +88,7 @@ def criteria(
         agree = list(selection.choices.values()).count(degree) - 1
         return View(
             {"Degree chosen": degree, "Other rules that agree": f"{agree} of {len(rules) - 1}"},
-            f"{NAMES[rule]} {evidence.reading}.",
+            f"{NAMES[rule]}: {evidence.reading}.",
         )
 
     return Explorer(

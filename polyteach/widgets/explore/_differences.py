@@ -64,7 +64,7 @@ def differences(
     (clean,) = left.plot([], [], **style.TRUTH_LINE, label="Without noise" if x is None else None)
     left.set_ylim(-4, 4)
     label_x(left, rows.predictors[0])
-    style.label(left, "Row" if x is None else None, "Standard deviations from the mean")
+    style.label(left, "Row" if x is None else None, f"Differences of {rows.response}, standardised")
     observed, alone, ring = variance_panel(right, top)
     right.set(yscale="log", ylim=(least / 30, most * 10))
     style.legend(figure)

@@ -53,9 +53,9 @@ def magnitudes(
         heights = np.nan_to_num(result.coefficients.loc[degree])
         for power, bar in enumerate(bars):
             bar.set_height(heights[power])
-            bar.set_color(style.HIGHLIGHT if power == degree else style.FIT)
+            bar.set_facecolor(style.HIGHLIGHT if power == degree else style.FIT)
         table = result.table.loc[:degree].rename(columns=HEADINGS)
-        formats = dict.fromkeys(table.columns, _four_places) | {HEADINGS["det"]: "{:.3g}"}
+        formats = dict.fromkeys(table.columns, _four_places) | {HEADINGS["det"]: "{:.5g}"}
         shown = Table(table, highlight=[min(degree, result.degree)], formats=formats)
         return View(caption=_verdict(result, degree), table=shown)
 
