@@ -1,10 +1,12 @@
-"""Explorers and lessons. A repaint runs from a control's event to the end of the next frame."""
+"""Explorers and lessons. A repaint leaves out the wait for the screen, unless it says so."""
 
+import re
 import statistics
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 import nbformat
 from nbclient import NotebookClient
@@ -18,9 +20,6 @@ from polyteach.reports.page import write_atomically
 from tests.browser.driving import JupyterLab, chromium_path, write_notebook
 
 FRAME = 1 / 60
-# Waiting for the screen's next refresh adds half a frame to anything, however quick. One row
-# includes that wait. In the others Chromium paints as soon as it can, for us and for the peer.
-UNPACED = ["--disable-frame-rate-limit", "--disable-gpu-vsync"]
 PEER_NAME = "`interact` with matplotlib"
 
 # The same picture as pt.explore.fit's: points, curve, confidence band and residuals.
@@ -46,8 +45,9 @@ def draw(degree=1):
 TIME_STEPS = """async (root, count) => {
   const wait = (ms) => new Promise((done) => setTimeout(done, ms));
   const painted = () => new Promise((done) => requestAnimationFrame(() => {
+    const frameStart = performance.now();
     const channel = new MessageChannel();
-    channel.port1.onmessage = done;
+    channel.port1.onmessage = () => done(frameStart);
     channel.port2.postMessage(0);
   }));
   const peer = root.querySelector(".noUi-handle");
@@ -68,34 +68,41 @@ TIME_STEPS = """async (root, count) => {
       input.value = (Number(input.value) + 1) % (Number(input.max) + 1);
       input.dispatchEvent(new Event("input", { bubbles: true }));
     } else others[(i + 1) % others.length].click();
-    await painted();
-    const time = performance.now() - start;
-    if (picture() !== before) times.push(time / 1000);
+    await null; // Work that the event queued counts as work.
+    const ready = performance.now();
+    const idle = (await painted()) - ready;
+    const total = performance.now() - start;
+    if (picture() !== before) times.push([total / 1000, (total - idle) / 1000]);
   }
   return times;
 }"""
 
-WARM_UP = """
-import matplotlib.pyplot, numpy, pandas, scipy.interpolate, scipy.linalg, scipy.special
-import polyteach as pt
-for package in (pt, pt.explore):
-    for name in package.__all__:
-        getattr(package, name)
-"""
+# A lesson's imports: its own lines, the names of ours that load on first use, and their libraries.
+IMPORTS = re.compile(r"^(?:import|from) .*|\bpt\.(?:explore\.)?\w+", re.MULTILINE)
+LIBRARIES = "import matplotlib.pyplot, scipy.linalg, scipy.special, polyteach as pt"
+
+
+class Repaint(NamedTuple):
+    """Median seconds. Waiting for a 60 Hz screen adds half a frame to anything, however quick."""
+
+    total: float
+    work: float  # Without that wait, for us and for the peer alike
 
 
 def run() -> Iterator[Row]:
     with tempfile.TemporaryDirectory() as folder, sync_playwright() as playwright:
-        paced = playwright.chromium.launch(executable_path=chromium_path())
-        ours, theirs = in_jupyterlab(paced, Path(folder) / "paced")
-        work = "Slider step to repaint, JupyterLab, with the wait for a 60 Hz screen"
-        yield Row(work, ours, PEER_NAME, theirs, limit=FRAME)
-        paced.close()
-
-        browser = playwright.chromium.launch(executable_path=chromium_path(), args=UNPACED)
-        ours, theirs = in_jupyterlab(browser, Path(folder) / "unpaced")
-        peer = {"peer": PEER_NAME, "theirs": theirs, "ratio": 10}
-        yield Row("Slider step to repaint, JupyterLab", ours, **peer, limit=FRAME)
+        browser = playwright.chromium.launch(executable_path=chromium_path())
+        ours, theirs = in_jupyterlab(browser, Path(folder))
+        work = "Slider step to repaint, JupyterLab"
+        peer = {"peer": PEER_NAME, "theirs": theirs.work, "ratio": 10}
+        yield Row(work, ours.work, **peer, limit=FRAME)
+        yield Row(
+            f"{work}, with the wait for the screen",
+            ours.total,
+            PEER_NAME,
+            theirs.total,
+            limit=FRAME,
+        )
 
         page = browser.new_page(viewport={"width": 1300, "height": 1200})
         for name in sorted(pt.explore.__all__, key=lambda name: name != "fit"):
@@ -104,9 +111,9 @@ def run() -> Iterator[Row]:
             if not page.locator("[data-scene]").count():  # The limits are for 2-D explorers.
                 ours = repaint(page.locator(".polyteach-explorer[data-ready]"))
                 if name == "fit":
-                    yield Row("Slider step to repaint, exported", ours, **peer, limit=FRAME)
+                    yield Row("Slider step to repaint, exported", ours.work, **peer, limit=FRAME)
                 else:
-                    yield Row(f"`explore.{name}`: repaint", ours, limit=FRAME)
+                    yield Row(f"`explore.{name}`: repaint", ours.work, limit=FRAME)
             page.goto("about:blank")
             yield Row(f"`explore.{name}`: build", seconds(build, 3, warm_up=False), limit=0.5)
 
@@ -115,7 +122,7 @@ def run() -> Iterator[Row]:
             yield Row(f"Lesson `{lesson.stem}`, after imports", time, limit=5)
 
 
-def in_jupyterlab(browser, home: Path) -> tuple[float, float]:
+def in_jupyterlab(browser, home: Path) -> tuple[Repaint, Repaint]:
     """Our repaint and the peer's, in one notebook."""
     with JupyterLab(home, browser) as lab:
         write_notebook(lab.folder / "a.ipynb", "import polyteach as pt\npt.explore.fit()", PEER)
@@ -128,10 +135,10 @@ def in_jupyterlab(browser, home: Path) -> tuple[float, float]:
     return ours, theirs
 
 
-def repaint(widget, count: int = 31) -> float:
+def repaint(widget, count: int = 31) -> Repaint:
     times = widget.evaluate(TIME_STEPS, count)
     assert len(times) > count / 2, "most steps should change the picture"
-    return statistics.median(times)
+    return Repaint(*map(statistics.median, zip(*times, strict=True)))
 
 
 def export(widget, path: Path) -> Path:
@@ -146,7 +153,8 @@ def lesson_seconds(path: Path) -> float:
     cells = [cell for cell in notebook.cells if cell.cell_type == "code" and cell.source.strip()]
     if not cells:
         return 0
-    notebook.cells = [nbformat.v4.new_code_cell(WARM_UP), *cells]
+    imports = [LIBRARIES, *(found for cell in cells for found in IMPORTS.findall(cell.source))]
+    notebook.cells = [nbformat.v4.new_code_cell("\n".join(imports)), *cells]
     NotebookClient(notebook, resources={"metadata": {"path": path.parent}}).execute()
     start = cells[0].metadata.execution["iopub.status.busy"]
     end = cells[-1].metadata.execution["iopub.status.idle"]
