@@ -30,3 +30,5 @@ from .analysis.reach import reach as reach
 from .analysis.runge import runge as runge
 from .analysis.surfaces import surface as surface
 from .analysis.term_counts import term_counts as term_counts
+from .analysis.calibration import calibrate as calibrate
+from .analysis.turning import turning_points as turning_points

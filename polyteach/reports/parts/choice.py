@@ -1,0 +1,86 @@
+"""Which polynomial a report is about. docs/methods/reports.md gives the reasons."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from polyteach.analysis.criteria import gmdl
+from polyteach.analysis.relationship import relationship_pvalue
+from polyteach.analysis.selection import Selection, select_degree
+from polyteach.core.errors import PolyteachError
+from polyteach.core.fitting import fit
+from polyteach.core.inputs import Data
+from polyteach.reports.parts.model import RELATED, Model
+from polyteach.reports.parts.options import Options
+
+SPARE_ROWS = 3  # that a degree must leave, to be compared by default
+WIDER_LIMIT, ROWS_FOR_WIDER = 12, 30
+UNSTABLE = 1.5  # times a lower degree's held-out miss
+DECISIVE = 2  # times smaller a miss, which no doubt about stability outweighs
+ROUGHLY = 1.05  # among curves that all fit badly, a miss within this factor is as good
+
+
+def choose_model(data: Data, options: Options) -> Model:
+    """The model that was asked for, or else the one that the data support."""
+    asked = options.degree is not None or options.terms is not None
+    model = _asked(data, options) if asked else _supported(data, options.max_degree)
+    if options.errors == "classical" and options.lags is None:
+        return model
+    return replace(model, fit=model.fit.with_errors(options.errors, options.lags))
+
+
+def _asked(data: Data, options: Options) -> Model:
+    chosen = fit(data, degree=options.degree, terms=options.terms)
+    if not chosen.df_resid:
+        raise PolyteachError(
+            f"{data.n} terms pass exactly through {data.n} rows, which leaves nothing to "
+            "judge the fit by. Lower the degree or add rows."
+        )
+    selection = _compare(data, options.max_degree, options.degree or 0)
+    pvalue = relationship_pvalue(chosen, selection.ladder.rss[0])
+    return Model(chosen, selection, _stable_degree(selection), "asked", pvalue)
+
+
+def _supported(data: Data, max_degree: int | None) -> Model:
+    selection = _compare(data, max_degree, 0)
+    k, fits = _stable_degree(selection), selection.candidates
+    chosen = fits.fit(k)
+    # The chances 1/2, 1/6, 1/12, … add up to 1, so the search as a whole keeps the level.
+    pvalue = min(relationship_pvalue(chosen, fits.rss[0]) * max(k * (k + 1), 1), 1.0)
+    if pvalue > RELATED and k:
+        return Model(fits.fit(0), selection, k, "chance", pvalue)
+    model = Model(chosen, selection, k, "gmdl" if k == selection.degree else "stable", pvalue)
+    simplest = int(np.argmax(model.sigmas <= ROUGHLY * model.sigmas[k]))
+    if model.verdict == "poor" and simplest < k:
+        return replace(model, fit=fits.fit(simplest), reason="rough")
+    return model
+
+
+def _compare(data: Data, max_degree: int | None, at_least: int) -> Selection:
+    """`select_degree`, with fewer degrees for few rows, and more if the choice nears the limit."""
+    first = select_degree(data, max_degree=max_degree)
+    top, single = first.max_degree, len(data.names) == 1
+    if max_degree is None and not first.exact:
+        if first.ladder.df[-1] < SPARE_ROWS:
+            top = min(top, max(int((first.ladder.df >= SPARE_ROWS).sum()) - 1, 1 + single))
+        elif single and data.n >= ROWS_FOR_WIDER and top == first.candidates.wanted:
+            top = WIDER_LIMIT if _stable_degree(first) >= top - 1 else top
+    top = max(top, at_least)
+    return first if top == first.max_degree else select_degree(data, max_degree=top)
+
+
+def _stable_degree(selection: Selection) -> int:
+    """gMDL's choice among the degrees that predict left-out rows about as well as lower ones.
+
+    A far row can be met exactly by a curve that swings wildly on the way, at no cost in RSS.
+    """
+    if selection.exact or selection.degree < 2:
+        return selection.degree
+    held_out, variance = selection.validations["loo"].error, selection.ladder.variance
+    scores = gmdl(selection.ladder)
+    for k in range(2, len(scores)):
+        rival = 1 + held_out[1:k].argmin()
+        wild = UNSTABLE**2 * held_out[rival] < held_out[k] < np.inf
+        if wild and variance[rival] < DECISIVE**2 * variance[k]:
+            scores[k] = np.inf
+    return int(scores.argmin())

@@ -1,0 +1,98 @@
+"""The fitted equation as Python and as a spreadsheet formula, both ready to paste."""
+
+import keyword
+import re
+import unicodedata
+
+import pandas as pd
+
+from polyteach.core.fitting import Fit
+from polyteach.core.variables import UNITS, Predictor
+
+TOLERANCE = 1e-10  # of y's range
+FIRST_SAFE_DATE = pd.Timestamp("1900-03-01")  # spreadsheets disagree about earlier ones
+LONGEST_FORMULA = 8192  # Excel's limit
+
+
+def python_formula(fit: Fit) -> str:
+    """A function `predict` that takes numbers, dates or lists of them.
+
+    >>> from polyteach import fit
+    >>> print(python_formula(fit("load (kN)", "y", 1, data={"load (kN)": [1, 2], "y": [3, 5]})))
+    import numpy as np
+    <BLANKLINE>
+    def predict(load):
+        load = np.asarray(load, dtype=float)
+        return 1 + 2*load
+    """
+    predictors, names = fit.data.predictors, identifiers(fit.data.names)
+    right = fit.equation(TOLERANCE).expression(names)
+    if not fit.degree:
+        right += f" + 0*{names[0]}"
+    if len(right) > 72:
+        right = "(\n        " + re.sub(r" ([+-] [\d.e+-]+\*)", r"\n        \1", right) + "\n    )"
+    lines = ["import numpy as np", *["import pandas as pd"] * any(p.unit for p in predictors), ""]
+    lines.append(f"def predict({', '.join(names)}):")
+    lines += [f"    {n} = {_as_numbers(p, n)}" for p, n in zip(predictors, names, strict=True)]
+    return "\n".join([*lines, f"    return {right}"])
+
+
+def identifiers(names: list[str]) -> list[str]:
+    """Distinct Python names, as like the columns' as is safe.
+
+    >>> identifiers(["Température (°C)", "class", "2θ"])
+    ['temperature', 'x2', 'x3']
+    """
+    found = []
+    for i, name in enumerate(names, 1):
+        plain = unicodedata.normalize("NFKD", re.sub(r"[(\[].*", "", name)).encode(
+            "ascii", "ignore"
+        )
+        word = "_".join(re.findall(r"[a-z0-9]+", plain.decode().lower()))
+        safe = word.isidentifier() and len(word) <= 24 and not keyword.iskeyword(word)
+        found.append(word if safe and word not in ("np", "pd", "float") else f"x{i}")
+    return found if len(set(found)) == len(found) else [f"x{i + 1}" for i in range(len(names))]
+
+
+def _as_numbers(predictor: Predictor, name: str) -> str:
+    if predictor.unit is None:
+        return f"np.asarray({name}{'' if predictor.offset else ', dtype=float'})"
+    elapsed = f"pd.to_timedelta({name})"
+    if predictor.origin is not None:
+        zone = ", utc=True" * (predictor.origin.tz is not None)
+        origin = str(predictor.origin).removesuffix(" 00:00:00")
+        elapsed = f'(pd.to_datetime({name}{zone}) - pd.Timestamp("{origin}"))'
+    return f"np.asarray({elapsed} / pd.Timedelta({predictor.unit}=1))"
+
+
+def spreadsheet_formula(fit: Fit) -> tuple[str, str]:
+    """A formula for the predictors in A2, B2, …, and a sentence that says which goes where.
+
+    Every power has a coefficient before it, since to a spreadsheet -A2^2 is (-A2)^2.
+
+    >>> from polyteach import fit
+    >>> spreadsheet_formula(fit([1, 2, 3], [-1, -4, -9], terms=[2]))
+    ('=-1*A2^2', 'Put x in A2.')
+    """
+    cells, places = [], []
+    for i, predictor in enumerate(fit.data.predictors):
+        cell, name = f"{_column_letters(i)}2", predictor.name
+        origin = predictor.origin and predictor.origin.tz_localize(None)
+        if origin is None or origin < FIRST_SAFE_DATE:
+            cells.append(cell)
+            places.append(f"{name}{f', as {predictor.measure},' * bool(predictor.unit)} in {cell}")
+            continue
+        seconds = (origin - origin.normalize()).total_seconds()
+        elapsed = f"{cell}-DATE({origin.year},{origin.month},{origin.day})"
+        elapsed += f"-{seconds:.15g}/86400" * bool(seconds)
+        per_day = 86400 // UNITS[str(predictor.unit)]
+        cells.append(f"({elapsed})" if per_day == 1 else f"(({elapsed})*{per_day})")
+        places.append(f"{name}, as a date, in {cell}")
+    formula = "=" + fit.equation(TOLERANCE).expression(cells, power="^{}").replace(" ", "").upper()
+    too_long = " It is too long for one cell of Excel, so split it at a + sign."
+    return formula, f"Put {'; '.join(places)}." + too_long * (len(formula) > LONGEST_FORMULA)
+
+
+def _column_letters(position: int) -> str:
+    before, last = divmod(position, 26)
+    return (_column_letters(before - 1) if before else "") + chr(ord("A") + last)

@@ -1,0 +1,154 @@
+"""Everything that a report finds out, each part computed once and on first use."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from polyteach.analysis.calibration import Calibration, calibrate
+from polyteach.analysis.conditioning import Conditioning
+from polyteach.analysis.elimination import Elimination, eliminate
+from polyteach.analysis.noise import noise_profile
+from polyteach.analysis.surfaces import Surface, surface
+from polyteach.analysis.turning import TurningPoints, turning_points
+from polyteach.core import intervals
+from polyteach.core.coefficients import Coefficients
+from polyteach.core.errors import PolyteachError
+from polyteach.core.fitting import Fit
+from polyteach.reports.parts import words
+from polyteach.reports.parts.checks import Check, run_checks
+from polyteach.reports.parts.influence import single_rows
+from polyteach.reports.parts.model import Model
+from polyteach.reports.parts.options import Options
+from polyteach.reports.parts.source import Source
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Study:
+    """The numbers behind a report, and how to write them in the user's units."""
+
+    source: Source
+    options: Options
+    model: Model
+
+    @property
+    def fit(self) -> Fit:
+        """The polynomial that the report is about."""
+        return self.model.fit
+
+    @cached_property
+    def basis(self) -> str:
+        """The basis of `coefficients`: "raw", or "scaled" if raw powers overflow."""
+        try:
+            self.fit.coef + self.fit.stderr
+        except PolyteachError:
+            return "scaled"
+        return "raw"
+
+    @cached_property
+    def coefficients(self) -> Coefficients:
+        return self.fit.in_basis(self.basis)
+
+    @cached_property
+    def conditioning(self) -> Conditioning | None:
+        solution = self.fit.solution
+        return Conditioning(solution) if solution.basis.terms == solution.basis.products else None
+
+    @cached_property
+    def turning(self) -> TurningPoints | None:
+        """With one predictor, where the curve turns."""
+        return None if self.surface else turning_points(self.fit, self.options.level)
+
+    @cached_property
+    def surface(self) -> Surface | None:
+        """With several predictors, the surface."""
+        return surface(self.fit) if len(self.fit.data.names) > 1 else None
+
+    @cached_property
+    def predictor_pvalues(self) -> list[float]:
+        """For each predictor, the test that every term holding it can go."""
+        held = [[term for term in self.fit.terms if term[v]] for v in range(len(self.options.x))]
+        return [self.fit.f_test(terms).pvalue if terms else 1.0 for terms in held]
+
+    @cached_property
+    def _single_rows(self) -> tuple[Check, pd.DataFrame]:
+        return single_rows(self.fit, bool(self.model.missed))
+
+    @cached_property
+    def checks(self) -> list[Check]:
+        """The residual checks, each with its `name`, `status`, `text` and `numbers`."""
+        if self.model.exact:
+            return []
+        return [*run_checks(self.model, self.options.sd is not None), self._single_rows[0]]
+
+    @property
+    def influential(self) -> pd.DataFrame:
+        """The rows that matter most."""
+        return pd.DataFrame() if self.model.exact else self._single_rows[1]
+
+    @cached_property
+    def predictions(self) -> pd.DataFrame | None:
+        """At the points asked for: fit, lower and upper for the curve, new_lower and new_upper
+        for a new row, and extrapolated."""
+        if self.options.at is None:
+            return None
+        fit, level, x = self.fit, self.options.level, self.fit.data.encode(self.options.at)
+        new = intervals.interval(fit, x, level, noise=np.interp(x[:, 0], *noise_profile(fit)) ** 2)
+        table = intervals.interval(fit, x, level).assign(new_lower=new.lower, new_upper=new.upper)
+        return table.assign(at=pd.DataFrame(self.options.at).to_dict("records"))
+
+    @cached_property
+    def calibration(self) -> Calibration | None:
+        """x for each measured y that was asked about."""
+        given = self.options
+        if given.calibrate is None:
+            return None
+        return calibrate(self.fit, given.calibrate, given.level, repeats=given.repeats)
+
+    @cached_property
+    def elimination(self) -> Elimination | None:
+        """If asked for, backward elimination from this model, or from degree 1 if that is more."""
+        if not self.options.eliminate:
+            return None
+        start = self.fit if self.fit.degree else self.model.selection.candidates.fit(1)
+        return eliminate(start.with_errors("classical"))
+
+    def amount(self, value: float, error: float) -> str:
+        """A value of y with its unit, to the precision of its `error`."""
+        if self.model.exact:
+            value, error = value * (abs(value) > 1e-12 * np.abs(self.fit.data.y).max()), 0
+        unit = self.source.unit(self.fit.data.response)
+        return f"{words.number(value, error)} {unit}".strip()
+
+    def estimate(self, value: float, low: float, high: float) -> list[str]:
+        """The cells for a value and, unless the fit is exact, its interval."""
+        if self.model.exact:
+            return [words.number(value, 0, 10)]
+        value_text, *ends = (words.number(v, (high - low) / 4) for v in (value, low, high))
+        return [value_text, " to ".join(ends)]
+
+    def located(self, x: float, low: float, high: float) -> str:
+        """A value of the only predictor, with its interval."""
+        unit = self.source.unit(self.fit.data.names[0])
+        text = f"{words.place(self.fit, 0, x, self._precision(low, high))} {unit}".strip()
+        level = words.level_name(self.options.level)
+        return text if self.model.exact else f"{text} ({level} interval {self.stretch(low, high)})"
+
+    def stretch(self, low: float, high: float) -> str:
+        """An interval of the only predictor, which may be open at either end."""
+        error = self._precision(low, high)
+        ends = [words.place(self.fit, 0, end, error) for end in (low, high) if np.isfinite(end)]
+        if len(ends) == 1:
+            return f"{ends[0]} or {'more' if np.isinf(high) else 'less'}"
+        return " to ".join(ends) or "unbounded"
+
+    def step(self, v: int) -> tuple[float, str]:
+        """The step of predictor `v` that its slopes are quoted for: its length and its name."""
+        predictor, span = self.fit.data.predictors[v], np.ptp(self.fit.data.ranges[:, v])
+        return words.step(predictor, span, self.source.unit(predictor.name))
+
+    def _precision(self, low: float, high: float) -> float:
+        return 0.0 if self.model.exact else min(high - low, float(np.ptp(self.fit.data.ranges))) / 4
