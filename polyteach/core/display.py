@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+from html import escape
 from typing import TYPE_CHECKING
 
 from polyteach.core.covariance import ERRORS
 from polyteach.core.errors import PolyteachError
-from polyteach.core.result import format_number
+from polyteach.core.result import format_number, result_html, table_html, table_text
 from polyteach.core.terms import two_valued
 
 if TYPE_CHECKING:
     import pandas as pd
 
+    from polyteach.core.equation import Equation
     from polyteach.core.fitting import Fit
 
 
@@ -47,10 +49,27 @@ def format_r2(r2: float) -> str:
     return f"{r2:.{places}f}".replace("-", "−")
 
 
-def words_and_table(fit: Fit) -> tuple[str, pd.DataFrame]:
-    """The summary and the coefficients: in raw powers, unless those overflow."""
+def as_text(fit: Fit) -> str:
+    equation, words, table = _parts(fit)
+    return f"{equation or ''}\n{words}\n{table_text(table)}".lstrip()
+
+
+def as_html(fit: Fit) -> str:
+    equation, words, table = _parts(fit)
+    formula = equation._repr_html_() if equation else ""
+    return result_html(formula, f"<p>{escape(words)}</p>", table_html(table))
+
+
+def _parts(fit: Fit) -> tuple[Equation | None, str, pd.DataFrame]:
+    """The equation, if one can be written; the summary; and the coefficients, which are in raw
+    powers unless those overflow."""
+    words = fit.summary
     try:
-        return fit.summary, fit.table
+        equation = fit.equation()
+    except PolyteachError as error:
+        equation, words = None, f"{words} {error}"
+    try:
+        return equation, words, fit.table
     except PolyteachError:
         scaled = fit.in_basis("scaled")
-        return f"{fit.summary} {scaled.summary}", scaled.table
+        return equation, f"{words} {scaled.summary}", scaled.table

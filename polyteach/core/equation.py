@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from decimal import Decimal
 from html import escape
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
     from polyteach.core.fitting import Fit
 
 READABLE_DIGITS = 10  # an equation that needs more is centred, if that shortens it
+USELESS = 1e-5  # an equation that float64 evaluates no better than this share of y's range
 
 
 @dataclass(frozen=True, repr=False)
@@ -69,23 +71,34 @@ def equation(fit: Fit, tolerance: float = 1e-6) -> Equation:
     noise = math.sqrt(fit.rss / (fit.n if data.weights is None else data.weights.sum()))
     allowed = tolerance * min(spread, max(1000 * noise, 1e-7 * spread))
 
-    offsets = [Decimal(offset) for offset in basis.offsets]
-    try:
-        raw = _rounded(fit, fit.terms, fit.coef.to_numpy(), [-o for o in offsets], allowed)
-        if raw.digits <= READABLE_DIGITS:
+    raw = centred = None
+    with suppress(PolyteachError):  # the coefficients overflow
+        origins = [Decimal(-offset) for offset in basis.offsets]
+        raw = _rounded(fit, fit.terms, fit.coef.to_numpy(), origins, allowed)
+        if raw and raw.digits <= READABLE_DIGITS:
             return raw
-    except PolyteachError:  # the raw coefficients overflow
-        raw = None
-    centres = [_round_middle(low, high) for low, high in data.ranges.T]
-    matrix = conversion(basis, [Family(centre=centre) for centre in centres])
-    coef = Coefficients(fit, [str(term) for term in basis.products], "", matrix).coef.to_numpy()
-    centred = _rounded(fit, basis.products, coef, centres, allowed)
-    return raw if raw and raw.digits <= centred.digits + 1 and raw.digits < 16 else centred
+    with suppress(PolyteachError):
+        centres = [_round_middle(low, high) for low, high in data.ranges.T]
+        matrix = conversion(basis, [Family(centre=centre) for centre in centres])
+        coef = Coefficients(fit, [str(term) for term in basis.products], "", matrix).coef
+        centred = _rounded(fit, basis.products, coef.to_numpy(), centres, allowed)
+    if raw and (centred is None or raw.digits <= centred.digits + 1):
+        return raw
+    if centred is None:
+        raise PolyteachError(
+            "No equation in powers of the predictors gives this curve in float64 arithmetic. "
+            "Use fit.predict, or lower the degree."
+        )
+    return centred
 
 
 def _rounded(
     fit: Fit, terms: Terms, coef: np.ndarray, centres: list[Decimal], allowed: float
-) -> Equation:
+) -> Equation | None:
+    """The equation with the fewest digits that stay within `allowed`, or else with all 17.
+
+    None if its terms cancel so badly that float64 could not evaluate it.
+    """
     reach = np.abs(fit.data.ranges - np.array(centres, dtype=float)).max(axis=0)
     with np.errstate(over="ignore", invalid="ignore"):
         largest = (reach ** np.array(terms)).prod(axis=1)  # each term's size within the data
@@ -94,6 +107,8 @@ def _rounded(
             printed = tuple(f"{value:.{digits}g}" for value in coef)
             if np.abs(np.array(printed, dtype=float) - coef) @ largest + arithmetic <= allowed:
                 break
+    if not arithmetic <= USELESS * np.ptp(fit.data.y) + 1e-13 * np.abs(fit.data.y).max():
+        return None
     pairs = zip(centres, fit.data.predictors, strict=True)
     shown = tuple(centre + predictor.offset for centre, predictor in pairs)
     return Equation(fit.data.response, tuple(fit.data.names), shown, terms, printed, digits)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from html import escape
 from typing import Any
 
 import numpy as np
@@ -18,7 +17,7 @@ from polyteach.core.distributions import ratio
 from polyteach.core.equation import Equation, equation
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data, prepare
-from polyteach.core.result import Result, result_html, table_html, table_text
+from polyteach.core.result import Result
 from polyteach.core.solution import SMALL_ROWS, Solution
 from polyteach.core.solver import solve
 from polyteach.core.terms import Terms, read_terms, terms_for
@@ -292,13 +291,10 @@ class Fit(Result):
         return display.summary(self)
 
     def __repr__(self) -> str:
-        words, table = display.words_and_table(self)
-        return f"{self.equation()}\n{words}\n{table_text(table)}"
+        return display.as_text(self)
 
     def _repr_html_(self) -> str:
-        words, table = display.words_and_table(self)
-        formula = self.equation()._repr_html_()
-        return result_html(formula, f"<p>{escape(words)}</p>", table_html(table))
+        return display.as_html(self)
 
     def _spare_rows(self) -> int:
         if self.df_resid == 0:

@@ -15,11 +15,13 @@ from polyteach.core.terms import Terms, label
 from polyteach.core.wide import Wide, exact_sum
 
 SAMPLE_ROWS = 1024  # larger data take their nodes and a first guess from a sample
+CHEAP_VALUES = 2**17  # a design with no more entries costs little in 32 digits
 
 # Limits on growth, the factor by which a basis magnifies rounding errors.
 GRAM_GROWTH = 50  # A'A squares the growth, so beyond this it is formed in a better basis
-SMALL_GROWTH, LARGE_GROWTH = 100, 1e5  # beyond these, small and large data use 32 digits
+SMALL_GROWTH, LARGE_GROWTH = 100, 1e5  # beyond these, cheap and costly designs use 32 digits
 DEPENDENT_GROWTH = 1e12  # beyond this a term is a combination of others, up to rounding
+HOPELESS_GROWTH = 1e21  # beyond this even 32 digits would not leave ten
 
 DELICATE = 1e-4  # noise below this share of y calls for 32 digits
 
@@ -31,13 +33,27 @@ def solve(data: Data, terms: Terms) -> Solution:
             return quick
         basis = newton_basis(data, terms)
         _check_counts(data, basis)
-        few = data.n <= SAMPLE_ROWS
-        solution = _solve_by_qr(data, restricted(basis, wide=few))
-    if solution.growth <= (SMALL_GROWTH if few else LARGE_GROWTH):
-        return solution
-    if not solution.growth < DEPENDENT_GROWTH:
-        raise _dependence(solution)
-    return _solve_by_qr(data, recombined(solution.basis, solution.r_inverse))
+        cheap = data.n * len(terms) <= CHEAP_VALUES
+        solution = _solve_by_qr(data, restricted(basis, wide=cheap))
+        if solution.growth <= (SMALL_GROWTH if cheap else LARGE_GROWTH):
+            return solution
+        if not solution.growth < DEPENDENT_GROWTH:
+            _check_independence(data, terms)
+        return _orthogonalised(solution)
+
+
+def _orthogonalised(solution: Solution) -> Solution:
+    """Solve again in the orthonormal basis just found, computed to 32 digits."""
+    data, growth = solution.data, solution.growth
+    while growth < HOPELESS_GROWTH:
+        solution = _solve_by_qr(data, recombined(solution.basis, solution.r_inverse))
+        if solution.growth <= SMALL_GROWTH:
+            return solution
+        growth *= solution.growth
+    raise PolyteachError(
+        f"Row {data.rows[_distances(data).argmax()]} lies so far from the others that these terms "
+        "can't be told apart. Check its values, leave it out, or lower the degree."
+    )
 
 
 def _solve_by_qr(data: Data, basis: Basis) -> Solution:
@@ -161,14 +177,27 @@ def _check_counts(data: Data, basis: Basis) -> None:
         )
 
 
-def _dependence(solution: Solution) -> PolyteachError:
-    basis, culprit = solution.basis, "one of the terms"
-    if basis.mix is None:
-        with np.errstate(all="ignore"):
-            sound = _invert(solution.r)[1] < DEPENDENT_GROWTH
-        culprit = label(basis.terms[sound.argmin()], solution.data.names)
-    return PolyteachError(
+def _check_independence(data: Data, terms: Terms) -> None:
+    """Refuse terms that repeat one another. Far rows can make any terms look alike, so this
+    is judged with such rows weighted down."""
+    weights = np.maximum(_distances(data) ** (-2.0 * sum(terms[-1])), 1e-300)
+    near = replace(data, weights=weights)
+    solution = _solve_by_qr(near, restricted(newton_basis(near, terms)))
+    if solution.growth < DEPENDENT_GROWTH:
+        return
+    culprit = "one of the terms"
+    if solution.basis.mix is None:
+        sound = _invert(solution.r)[1] < DEPENDENT_GROWTH
+        culprit = label(terms[sound.argmin()], data.names)
+    raise PolyteachError(
         f"On these rows {culprit} is a combination of the other terms, to within rounding, so the "
         "coefficients can't be determined. Leave out a predictor that repeats the others, lower "
         "the degree, or add rows at new values."
     )
+
+
+def _distances(data: Data) -> np.ndarray:
+    """How far each row is from the middle, in units of the usual distance; at least 1."""
+    away = np.abs(data.x - np.median(data.x, axis=0))
+    usual = [np.median(column[column > 0]) if column.any() else 1.0 for column in away.T]
+    return (away / usual).max(axis=1, initial=1.0)

@@ -120,3 +120,20 @@ def test_coefficients_beyond_float64_are_refused_but_the_curve_works():
         _ = fit.coef
     assert fit.predict(x) == pytest.approx(pt.fit(np.arange(40), y, degree=20).fitted)
     assert "Powers of z" in repr(fit)
+
+
+def test_a_mistyped_value_in_one_of_several_predictors():
+    rng = np.random.default_rng(7)
+    x, y = rng.normal(size=(40, 2)), 9 + rng.normal(size=40)
+    x[5, 0] = 99_999
+    assert_matches(x, y, pt.fit(x, y, degree=4).terms, digits=10)
+    x[5, 0] = 1e12
+    with pytest.raises(pt.PolyteachError, match="Row 5 lies so far"):
+        pt.fit(x, y, degree=4)
+
+
+def test_an_equation_that_float64_cannot_evaluate_is_not_printed():
+    fit = pt.fit(hard_designs()["two clusters"], np.sin(np.arange(40)), degree=12)
+    with pytest.raises(pt.PolyteachError, match="No equation"):
+        fit.equation()
+    assert "y = " not in repr(fit) and "No equation" in fit._repr_html_()
