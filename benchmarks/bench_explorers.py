@@ -96,13 +96,8 @@ def run() -> Iterator[Row]:
         work = "Slider step to repaint, JupyterLab"
         peer = {"peer": PEER_NAME, "theirs": theirs.work, "ratio": 10}
         yield Row(work, ours.work, **peer, limit=FRAME)
-        yield Row(
-            f"{work}, with the wait for the screen",
-            ours.total,
-            PEER_NAME,
-            theirs.total,
-            limit=FRAME,
-        )
+        waited = f"{work}, with the wait for the screen"
+        yield Row(waited, ours.total, PEER_NAME, theirs.total, ratio=10, limit=FRAME)
 
         page = browser.new_page(viewport={"width": 1300, "height": 1200})
         for name in sorted(pt.explore.__all__, key=lambda name: name != "fit"):

@@ -11,6 +11,10 @@ from pathlib import Path
 
 import nbformat
 
+KERNEL_IS_IDLE = (
+    "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel?.status === 'idle'"
+)
+
 
 def chromium_path():
     names = [os.environ.get("POLYTEACH_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
@@ -36,11 +40,11 @@ def write_notebook(path, *sources):
 
 
 class JupyterLab:
-    """A server on loopback with settings of its own, as a context manager."""
+    """`polyteach lab` on loopback with settings of its own, as a context manager."""
 
     def __init__(self, home, browser):
         self.home, self.browser = Path(home), browser
-        self.folder = self.home / "notebooks"
+        self.folder = self.home / "course"
         self.token = secrets.token_hex()
         self.pages = []
 
@@ -53,7 +57,7 @@ class JupyterLab:
         env = os.environ | {name: str(self.home / name) for name in places}
         env.pop("MPLBACKEND", None)
         options = [
-            *("--no-browser", "--allow-root", "--ip=127.0.0.1", "--port=0"),
+            *("--no-browser", "--ip=127.0.0.1", "--port=0"),
             "--expose-app-in-browser",
             "--LabApp.extension_manager=readonly",
             "--LabApp.news_url=None",
@@ -64,7 +68,7 @@ class JupyterLab:
         ]
         log = self.home / "server.log"
         with log.open("w") as file:
-            command = [sys.executable, "-m", "jupyterlab", *options]
+            command = [sys.executable, "-m", "polyteach", "lab", self.folder, *options]
             self.process = subprocess.Popen(
                 command, cwd=self.folder, env=env, stderr=file, stdout=file
             )
@@ -83,15 +87,15 @@ class JupyterLab:
         self.process.wait(60)
 
     def open(self, name, dark=False, **options):
-        """Open a notebook in `folder`, and wait for its kernel."""
+        """Open a notebook in `folder`, or with None what opens by itself; wait for its kernel."""
         self._set("apputils-extension/themes", theme=f"JupyterLab {'Dark' if dark else 'Light'}")
         options = {"viewport": {"width": 1300, "height": 1000}, **options}
         page = watch(self.browser.new_context(**options).new_page())
         page.set_default_timeout(90_000)
         self.pages.append(page)
-        page.goto(f"{self.url}lab/tree/{name}?reset&token={self.token}")
-        kernel = "window.jupyterapp?.shell.currentWidget?.sessionContext?.session?.kernel"
-        page.wait_for_function(f"{kernel}?.status === 'idle'")
+        place = "?" if name is None else f"lab/tree/{name}?reset&"
+        page.goto(f"{self.url}{place}token={self.token}")
+        page.wait_for_function(KERNEL_IS_IDLE)
         page.locator("#jupyterlab-splash").wait_for(state="detached")
         return page
 

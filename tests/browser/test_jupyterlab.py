@@ -1,11 +1,7 @@
 """The whole path in real JupyterLab."""
 
-import shutil
+from tests.browser.driving import KERNEL_IS_IDLE, write_notebook
 
-from polyteach.data.course import course_folder
-from tests.browser.driving import write_notebook
-
-LESSON = "01_fitting.ipynb"
 READY = ".polyteach-explorer[data-ready]"
 
 
@@ -27,8 +23,10 @@ def export_by_menu(lab, page, name):
 
 
 def test_the_first_lesson_runs_moves_and_exports(lab, open_page):
-    shutil.copy(course_folder("notebooks") / LESSON, lab.folder)
-    page = lab.open(LESSON)
+    page = lab.open(None)
+    page.get_by_role("link", name="01 · Fitting").first.click()
+    page.get_by_role("heading", name="01 · Fitting").wait_for()
+    page.wait_for_function(KERNEL_IS_IDLE)
     lab.run_all(page)
     assert moves_the_curve(page)
     assert page.locator("[data-mime-type='application/vnd.jupyter.stderr']").count() == 0
