@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.local import lowess
-from polyteach.analysis.smooth import Smooth, shrunk_kernel
+from polyteach.analysis.local import SortedRows
+from polyteach.analysis.smooth import Penalised, Smooth, shrunk_kernel
 from polyteach.analysis.smoothers import spline
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
@@ -29,28 +29,32 @@ def compare_smoothers(
 ) -> Comparison:
     """A polynomial, and a smoothing spline and LOWESS with degree + 1 degrees of freedom too.
 
-    LOWESS comes as close to that as whole rows allow. It is left out if there are weights.
+    LOWESS comes as close to that as whole rows allow.
 
     >>> x = np.linspace(-1, 1, 50)
     >>> compare_smoothers(x, np.abs(x), degree=5).table.edf.round(1).tolist()
     [6.0, 6.0, 6.1]
     """
     prepared = prepare(x, y, data=data, weights=weights)
-    prepared.single("Comparing smoothers")
-    size = whole_number(degree, "degree", least=1) + 1
-    solution = solve(prepared, terms_for(prepared, size - 1))
-    kernel = shrunk_kernel(prepared, solution.orthonormal, 1.0)
-    named = prepared, f"Degree {size - 1}", "by least squares"
-    fits = [Smooth(*named, solution.evaluate, kernel, solution.best.rss, float(size))]
-    fits.append(spline(prepared, edf=size))
-    with suppress(PolyteachError):  # weights, or too few rows: the summary says so
-        fits.append(lowess(prepared, edf=size))
-    return Comparison(prepared, tuple(fits))
+    return next(comparisons(prepared, [whole_number(degree, "degree", least=1)]))
+
+
+def comparisons(data: Data, degrees: Iterable[int]) -> Iterator[Comparison]:
+    """`compare_smoothers` for several degrees, which share the work on the rows."""
+    data.single("Comparing smoothers")
+    free, rows = spline(data, penalty=0), SortedRows(data)
+    for degree in degrees:
+        solution, edf = solve(data, terms_for(data, degree)), degree + 1.0
+        kernel = shrunk_kernel(data, solution.orthonormal, 1.0)
+        named = data, f"Degree {degree}", "by least squares"
+        polynomial = Smooth(*named, solution.evaluate, kernel, solution.best.rss, edf)
+        bent = Penalised.of(data, free.name, free.shrinkage, free.shapes, None, edf)
+        yield Comparison(data, (polynomial, bent, rows.fit(rows.count_for(edf))))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Comparison(Result):
-    """The polynomial, the spline and, where it can be fitted, LOWESS."""
+    """The polynomial, the spline and LOWESS."""
 
     data: Data
     fits: tuple[Smooth, ...]
@@ -63,18 +67,14 @@ class Comparison(Result):
         return pd.concat([fit.table for fit in self.fits])
 
     @property
-    def note(self) -> str:
-        if len(self.fits) == 3:
-            return ""
-        weighted = self.data.weights is not None
-        return f" LOWESS is left out: it {'takes no weights' if weighted else 'needs more rows'}."
-
-    @property
     def summary(self) -> str:
-        scores = "; ".join(f"{fit.name}, {format_number(fit.gcv)}" for fit in self.fits)
+        opening = f"The curves have about {self.fits[0].edf:g} effective degrees of freedom each."
+        best = min(self.fits, key=lambda fit: fit.gcv)
+        if best.gcv == np.inf:
+            return f"{opening} No row is spare to compare them by."
         return (
-            f"With about {self.fits[0].edf:g} effective degrees of freedom each, GCV estimates "
-            f"these mean squared errors on new rows: {scores}.{self.note}"
+            f"{opening} {best.name} has the least GCV, an estimate of the mean squared error on "
+            f"new rows: {format_number(best.gcv)}."
         )
 
 
@@ -137,8 +137,8 @@ class Reach(Result):
     @property
     def summary(self) -> str:
         data = self.compared.data
-        moves = "; ".join(f"{name}, {size:.2g}" for name, size in self.table.far_away.items())
+        moves = ", ".join(f"{size:.2g} ({name})" for name, size in self.table.far_away.items())
         return (
             f"Raise {data.response} by 1 in row {data.rows[self.row]}. More than a third of the "
-            f"range away, the curves move by up to: {moves}.{self.compared.note}"
+            f"range away, the curves move by up to {moves}."
         )

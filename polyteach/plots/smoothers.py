@@ -78,7 +78,7 @@ def _coefficients(fit: Any, ax: Axes | None) -> Axes:
 def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
     ax = style.axes(ax)
     draw_points(ax, comparison.data)
-    for fit, look in zip(comparison.fits, LOOKS, strict=False):
+    for fit, look in zip(comparison.fits, LOOKS, strict=True):
         draw_smooth(ax, fit, **look, label=fit.name)
     style.legend(ax)
     return ax
@@ -87,7 +87,7 @@ def plot_comparison(comparison: Comparison, ax: Axes | None = None) -> Axes:
 def plot_reach(reach: Reach, ax: Axes | None = None) -> Axes:
     ax, changes, data = style.axes(ax), reach.changes, reach.compared.data
     predictor = data.predictors[0]
-    for name, look in zip(changes, LOOKS, strict=False):
+    for name, look in zip(changes, LOOKS, strict=True):
         ax.plot(positions(predictor, changes.index), changes[name], **look, label=name)
     ax.axhline(0, **style.GUIDE_LINE)
     place = float(positions(predictor, reach.place))

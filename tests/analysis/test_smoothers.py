@@ -8,6 +8,7 @@ from scipy.interpolate import make_smoothing_spline
 from statsmodels.nonparametric.smoothers_lowess import lowess
 
 import polyteach as pt
+from polyteach.analysis.smoothers import spread_knots
 
 rng = np.random.default_rng(3)
 X = rng.uniform(0, 10, 40)
@@ -88,6 +89,44 @@ def test_lowess_is_statsmodels(x, span):
     assert (fit.edf, fit.rss) == pytest.approx((np.trace(matrix), np.sum((Y - matrix @ Y) ** 2)))
 
 
+def local_height(x, y, weights, count, at):
+    """LOWESS at one place, from its definition."""
+    distance = np.abs(x - at)
+    tricube = (1 - np.minimum(distance / np.sort(distance)[count - 1], 1) ** 3) ** 3
+    near = tricube > 0
+    return pt.fit(x[near], y[near], 1, weights=(tricube * weights)[near]).predict(at)[0]
+
+
+@pytest.mark.parametrize("x", [X, X + 1.7e9, np.append(X[1:], 1e5), np.append(X[1:], -1e9)])
+def test_lowess_with_weights_and_far_rows(x):
+    fit = pt.lowess(x, Y, weights=W)
+    assert_allclose(fit.fitted, [local_height(x, Y, W, 26, at) for at in x], atol=1e-7)
+    assert_allclose(fit.influence(x) @ Y, fit.fitted, atol=1e-12)
+    assert fit.edf == pytest.approx(np.trace(fit.influence(x)))
+    assert fit.rss == pytest.approx(W @ fit.residuals**2)
+
+
+@pytest.mark.parametrize("span", [0.05, 0.7])
+@pytest.mark.parametrize("spacing", [np.positive, np.exp, lambda x: x.round(1)])
+def test_lowess_condenses_many_rows_without_loss(spacing, span):
+    draw, n = np.random.default_rng(5), 4500
+    x, y, w = spacing(draw.uniform(0, 10, n)), draw.normal(size=n), draw.uniform(0.1, 9, n)
+    fit, anchors = pt.lowess(x, y, span, weights=w), spread_knots(np.sort(x))[::9]
+    expected = [local_height(x, y, w, int(span * n), at) for at in anchors]
+    assert_allclose(fit.predict(anchors), expected, atol=1e-11)
+    blocks = np.split(np.arange(n), 30)
+    assert fit.edf == pytest.approx(sum(np.trace(fit.influence(x[b], b)) for b in blocks))
+
+
+def test_lowess_on_few_rows_or_few_values():
+    x = np.arange(5.0)
+    assert_allclose(pt.lowess(x, Y[:5]).fitted, lowess(Y[:5], x, 0.8, it=0, return_sorted=False))
+    assert_allclose(pt.lowess([1, 2], [3, 7]).predict(1.5), 5)
+    groups = pt.lowess(X > 5, Y, 0.2)  # each window holds one value of x
+    assert_allclose(groups.predict([0, 1]), [Y[X <= 5].mean(), Y[X > 5].mean()])
+    assert groups.edf == pytest.approx(2)
+
+
 def test_lowess_finds_the_span_closest_to_an_edf():
     every = [pt.lowess(X, Y, count / 40).edf for count in range(4, 41)]
     assert pt.lowess(X, Y, edf=7).edf == min(every, key=lambda edf: abs(edf - 7))
@@ -103,10 +142,12 @@ def test_reach_is_what_a_refit_does():
     assert reach.table.at_the_row["Degree 6"] == pytest.approx(pt.fit(X, Y, 6).leverage[reach.row])
 
 
-def test_weights_leave_lowess_out_and_say_so():
+def test_weights_reach_all_three_curves():
     compared = pt.compare_smoothers(X, Y, 4, weights=W)
-    assert compared.table.edf.tolist() == pytest.approx([5, 5])
-    assert "takes no weights" in compared.summary
+    assert compared.table.edf.tolist() == pytest.approx([5, 5, 5], abs=0.2)
+    alone = [pt.fit(X, Y, 4, weights=W), pt.spline(X, Y, edf=5, weights=W)]
+    for fit, same in zip(compared.fits, [*alone, pt.lowess(X, Y, edf=5, weights=W)], strict=True):
+        assert_allclose(fit.fitted, same.fitted)
 
 
 @pytest.mark.parametrize(
@@ -115,7 +156,7 @@ def test_weights_leave_lowess_out_and_say_so():
         (lambda: pt.spline(np.c_[X, Y], Y), "one predictor"),
         (lambda: pt.spline(X, Y, edf=1), "between 2 and 40"),
         (lambda: pt.lowess(X, Y, 0.01), "Raise the span"),
-        (lambda: pt.lowess(X > 5, Y, 0.2), "Raise the span"),
+        (lambda: pt.lowess(X, Y, edf=41), "between 2 and 40"),
         (lambda: pt.lowess(X, Y, 30), "share of the rows"),
         (lambda: pt.lowess(X, Y).predict(11), "beyond the data"),
         (lambda: pt.reach(X, Y, 3, at=[1, 2]), "one value"),

@@ -51,15 +51,12 @@ def test_penalty(opened):
     assert_allclose(explorer.axes[0].lines[1].get_ydata(), Polynomial.fit(TIME, SIGNAL, 1)(x))
 
 
-def test_reach_matches_refits_of_the_moved_points(opened):
-    explorer = opened(pt.explore.reach)
+@pytest.mark.parametrize("weights", [None, TIME])
+def test_reach_matches_refits_of_the_moved_points(opened, weights):
+    explorer = opened(pt.explore.reach, TIME, SIGNAL, weights=weights)
     explorer.update(degree=7, y=explorer.y.live(Ledger()), local="LOWESS")
     assert np.count_nonzero(explorer.y.y - SIGNAL) == 1
-    refits = pt.compare_smoothers(TIME, explorer.y.y, 7).fits
+    refits = pt.compare_smoothers(TIME, explorer.y.y, 7, weights=weights).fits
     for line, refit in zip(explorer.axes[0].lines, refits, strict=True):
         assert_allclose(line.get_ydata(), refit.predict(line.get_xdata()), atol=1e-10)
     assert [line.get_visible() for line in explorer.axes[0].lines] == [True, False, True]
-
-
-def test_reach_with_weights_offers_only_the_spline(opened):
-    assert not hasattr(opened(pt.explore.reach, TIME, SIGNAL, weights=TIME), "local")

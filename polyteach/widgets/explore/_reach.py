@@ -1,10 +1,11 @@
 """Drag one point under a global and a local fit, and see how far the change travels."""
 
+import math
 from typing import Any
 
 import numpy as np
 
-from polyteach.analysis.reach import FAR, compare_smoothers
+from polyteach.analysis.reach import FAR, comparisons
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import prepare
 from polyteach.plots import style
@@ -37,14 +38,16 @@ def reach(x: Any = None, y: Any = None, *, data: Any = None, weights: Any = None
         raise PolyteachError(
             f"This explorer needs 6 distinct values of {predictor.name}, but there are {distinct}."
         )
-    compared = {d: compare_smoothers(rows, degree=d).fits for d in DEGREES if d < distinct}
-    names = [fits[0].name for fits in list(zip(*compared.values(), strict=False))[1:]]
+    degrees = [degree for degree in DEGREES if degree < distinct]
+    compared = {d: found.fits for d, found in zip(degrees, comparisons(rows, degrees), strict=True)}
+    names = [fit.name for fit in compared[degrees[0]][1:]]
     drawn, grid = (
         style.thin(values, rows.y, most=MOST_DRAGGED),
         np.linspace(rows.ranges[0], rows.ranges[1], GRID),
     )
     given, lift = rows.y[drawn], 0.9 * (np.ptp(rows.y) or 1)
     start = int(np.abs(values[drawn] - [0.2, 0.8] @ rows.ranges).argmin())
+    digits = f".{3 - math.floor(math.log10(lift))}f" if 1e-4 < lift < 1e4 else ".2g"
     raised = given + lift * (np.arange(len(drawn)) == start)
     places, across = positions(predictor, values[drawn]), positions(predictor, grid[:, 0])
     moves = {fit: fit.kernel(grid, drawn) for fits in compared.values() for fit in fits}
@@ -56,7 +59,7 @@ def reach(x: Any = None, y: Any = None, *, data: Any = None, weights: Any = None
         top.scatter(positions(predictor, values[rest]), rows.y[rest], **faint)
     points = top.scatter(places, raised, **style.POINTS, label="Data")
     stems = top.vlines(places, given, given, **style.GUIDE_LINE, linestyle=":")
-    labelled = zip(["Polynomial", *names], LOOKS, strict=False)
+    labelled = zip(["Polynomial", *names], LOOKS, strict=True)
     lines = [(top.plot([], [], **k, label=n)[0], bottom.plot([], [], **k)[0]) for n, k in labelled]
     bottom.axhline(0, **style.GUIDE_LINE)
     frame(top, rows.y)
@@ -68,10 +71,10 @@ def reach(x: Any = None, y: Any = None, *, data: Any = None, weights: Any = None
     figure.align_ylabels()
     style.legend(figure)
 
-    def update(degree: int, y: Live, local: str = names[0]) -> View:
+    def update(degree: int, y: Live, local: str) -> View:
         follow(stems, places, given, y)
         readouts = {}
-        for k, (fit, (curve, change)) in enumerate(zip(compared[degree], lines, strict=False)):
+        for k, (fit, (curve, change)) in enumerate(zip(compared[degree], lines, strict=True)):
             shift, shown = moves[fit] @ (y - given), k == 0 or fit.name == local
             follow(curve, across, fit.evaluate(grid) + shift)
             follow(change, across, shift)
@@ -79,20 +82,19 @@ def reach(x: Any = None, y: Any = None, *, data: Any = None, weights: Any = None
             change.set_visible(shown)
             if shown:
                 name = fit.name if k else "Polynomial"
-                readouts[f"{name}, far left"] = f"{abs(shift[: int(FAR * GRID)]).max():.2g}"
+                readouts[f"{name}, far left"] = f"{abs(shift[: int(FAR * GRID)]).max():{digits}}"
         return View(
             readouts,
             f"Both curves have about {degree + 1} effective degrees of freedom. The read-outs are "
             f"their largest changes in the first third of the range of {predictor.name}.",
         )
 
-    controls: dict[str, Any] = {"local": Choice(names, "Local fit")} if names[1:] else {}
     return Explorer(
         figure,
         update,
         alt=f"A polynomial and a local fit to {rows.response}, above the change in each when "
         "points are moved",
         degree=Slider(list(compared), value=min(USUAL_DEGREE, max(compared))),
-        **controls,
+        local=Choice(names, "Local fit"),
         y=Drag(points, start=start),
     )
