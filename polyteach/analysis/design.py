@@ -14,9 +14,9 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-import scipy
 from numpy.polynomial import chebyshev, legendre, polynomial
 
+from polyteach.analysis.jacobi import jacobi_svd
 from polyteach.core.bases import basis_name, express, families
 from polyteach.core.decimals import enough_digits
 from polyteach.core.errors import PolyteachError
@@ -81,10 +81,11 @@ class Design:
             )
         with np.errstate(over="ignore"):
             lengths = 10**self.log_lengths
-        values = _jacobi(self.unit * lengths)
+        _, values, _ = jacobi_svd(self.unit * lengths, vectors=False)
+        _, reciprocals, _ = jacobi_svd(self.unit_inverse / lengths[:, None], vectors=False)
         # T is surest of its large singular values, and T⁻¹ of the small ones.
         small = values < values[0] / np.sqrt(self.condition)
-        values[small] = 1 / _jacobi(self.unit_inverse / lengths[:, None])[::-1][small]
+        values[small] = 1 / reciprocals[::-1][small]
         return values
 
     @cached_property
@@ -145,9 +146,3 @@ def _rounded(decimals: np.ndarray, powers: np.ndarray) -> np.ndarray:
 
 def _norm(matrix: np.ndarray) -> float:
     return float(np.linalg.norm(matrix, 2)) if np.isfinite(matrix).all() else np.inf
-
-
-def _jacobi(matrix: np.ndarray) -> np.ndarray:
-    # joba=2 pivots on rows and columns; the rest ask for all the values and no vectors.
-    values, _, _, work, *_ = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobu=3, jobv=3, jobr=0)
-    return values * (work[0] / work[1])

@@ -7,8 +7,8 @@ from numbers import Real
 from typing import Any
 
 import numpy as np
-import scipy
 
+from polyteach.analysis.jacobi import jacobi_svd
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data
 
@@ -139,13 +139,9 @@ def gcv(rss: Any, edf: Any, n: int) -> Any:
     return np.where(spare > 1e-9, n * rss / np.maximum(spare, 1e-9) ** 2, np.inf)
 
 
-def _svd(matrix: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """U, s and V'. Raw powers spread s over many orders, and then only Jacobi's method keeps
-    the digits of the small ones."""
+def _svd(matrix: np.ndarray) -> tuple[np.ndarray, ...]:
+    """U, s and V', by the quick method unless s spans many orders, as it does for raw powers."""
     if not np.isfinite(matrix).all():
         return matrix, np.full(len(matrix), np.inf), matrix
     u, sizes, v = np.linalg.svd(matrix)
-    if len(sizes) and sizes[-1] < 1e-6 * sizes[0]:
-        sizes, u, v, work, *_ = scipy.linalg.lapack.dgejsv(matrix, joba=2, jobr=0)
-        return u, sizes * (work[0] / work[1]), v.T
-    return u, sizes, v
+    return jacobi_svd(matrix) if len(sizes) and sizes[-1] < 1e-6 * sizes[0] else (u, sizes, v)
