@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.criteria import Ladder, without_rounding
+from polyteach.analysis.criteria import Ladder
+from polyteach.analysis.exactness import exact_rss
 from polyteach.core.basis import newton_basis
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
@@ -22,7 +23,6 @@ from polyteach.core.terms import MAX_DEGREE, count_terms, terms_for
 DEFAULT_MAX_DEGREE = 8
 DEFAULT_MAX_TERMS = 70  # with several predictors, the default limit falls to stay within this
 QUADRATIC_PREDICTORS = 20  # but it stays at 2 or more for up to this many
-MAX_LEVER = 1e4  # so that noise above about 1e-11 of the signal is never taken for rounding
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,10 +57,7 @@ class Candidates:
     @cached_property
     def rss(self) -> np.ndarray:
         """By degree; zero where the data are that polynomial up to float64 rounding."""
-        nested, (low, high) = self.solution.nested_rss, self.data.ranges
-        # Far from zero, as with years, the last digit of x moves y by more than its own does.
-        lever = min((np.maximum(-low, high) / (high - low)).max(), MAX_LEVER)
-        return without_rounding(nested[self.sizes], nested[0] + lever**2 * nested[1])
+        return exact_rss(self.solution)[self.sizes]
 
     def ladder(self, **options: Any) -> Ladder:
         return Ladder(self.rss, self.sizes, self.data.n, **options)

@@ -8,8 +8,8 @@ decimals, by Gaussian elimination, and only out of the well-conditioned U in flo
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from polyteach.core.solution import Solution
 LARGEST = 1e250
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Reduced:
     """The least-squares fit of some of a solution's terms."""
 
@@ -35,6 +35,14 @@ class Reduced:
     shift: np.ndarray  # how far c has moved. Kept apart, so that a large y costs no digits
     rss: float
 
+    def __post_init__(self) -> None:
+        matrix, estimates = self.rounded[:, :-1], self.rounded[:, -1]
+        self.coef = estimates + matrix @ self.shift[self.free]
+        # Each raw coefficient as a combination of independent ones of variance σ².
+        self.directions = matrix @ self.root.take(self.free, axis=0)
+        self.spread = np.hypot.reduce(self.directions, axis=1, initial=0.0)  # stderr if σ were 1
+        self.effects = self.coef / self.spread  # dropping a term adds its square to the RSS
+
     @classmethod
     def of(cls, fit: Fit) -> Reduced:
         """The whole model, ready to lose terms."""
@@ -43,7 +51,8 @@ class Reduced:
         with enough_digits(solution.basis.products):
             estimates = sparse_product(raw, to_decimals(coef.high) + to_decimals(coef.low))
         exact, every = np.column_stack([raw, estimates]), np.arange(len(raw))
-        rounded, unmoved = exact.astype(float), np.zeros(len(raw))
+        rounded, unmoved, used = np.zeros(exact.shape), np.zeros(len(raw)), exact.nonzero()
+        rounded[used] = exact[used]  # most are zero, and converting a decimal is slow
         sizes = np.abs(rounded[:, :-1]).max(axis=1)
         if not (sizes.min() > 1 / LARGEST and np.abs(rounded).max() < LARGEST):
             raise PolyteachError(
@@ -53,43 +62,24 @@ class Reduced:
         root = solution.r_inverse
         return cls(solution, every, every, exact, rounded, root, unmoved, solution.rss)
 
-    @cached_property
-    def coef(self) -> np.ndarray:
-        """The raw coefficients."""
-        return self.rounded[:, -1] + self.rounded[:, :-1] @ self.shift[self.free]
-
-    @cached_property
-    def directions(self) -> np.ndarray:
-        """Each raw coefficient as a combination of independent ones of variance σ²."""
-        return self.rounded[:, :-1] @ self.root[self.free]
-
-    @cached_property
-    def spread(self) -> np.ndarray:
-        """The standard errors if σ were 1."""
-        return np.hypot.reduce(self.directions, axis=1, initial=0.0)
-
-    @cached_property
-    def effects(self) -> np.ndarray:
-        """Dropping a term raises the RSS by the square of its effect."""
-        return self.coef / self.spread
-
     def without(self, j: int) -> Reduced:
         """The fit with the j-th of the remaining terms left out."""
         along, effect = self.directions[j] / self.spread[j], self.effects[j]
         shift = self.shift - effect * (self.root @ along)
         # Householder's reflection turns the lost direction into the last column, which goes.
         mirror = along.copy()
-        mirror[-1] += np.copysign(1.0, along[-1])
-        root = self.root[:, :-1] - np.outer(self.root @ mirror, mirror[:-1] / abs(mirror[-1]))
+        mirror[-1] += math.copysign(1.0, along[-1])
+        root = self.root[:, :-1] - (self.root @ mirror)[:, None] * (mirror[:-1] / abs(mirror[-1]))
 
         pivot = int(np.abs(self.rounded[j, :-1]).argmax())
         rows, columns = _others(len(self.kept), j), _others(len(self.kept) + 1, pivot)
-        exact, rounded = self.exact[rows][:, columns], self.rounded[rows][:, columns]
+        exact, rounded = (m.take(rows, 0).take(columns, 1) for m in (self.exact, self.rounded))
         down, across = self.exact[rows, pivot], self.exact[j, columns]
         i, k = down.nonzero()[0][:, None], across.nonzero()[0]
-        with enough_digits(self.solution.basis.products):
-            exact[i, k] = changed = exact[i, k] - down[i] * (across[k] / self.exact[j, pivot])
-        rounded[i, k] = changed
+        if len(i):
+            with enough_digits(self.solution.basis.products):
+                exact[i, k] = changed = exact[i, k] - down[i] * (across[k] / self.exact[j, pivot])
+            rounded[i, k] = changed
         kept, free = self.kept[rows], self.free[columns[:-1]]
         return Reduced(self.solution, kept, free, exact, rounded, root, shift, self.rss + effect**2)
 
@@ -102,4 +92,4 @@ class Reduced:
 
 
 def _others(count: int, left_out: int) -> np.ndarray:
-    return np.arange(count) != left_out
+    return (np.arange(count) != left_out).nonzero()[0]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, starmap
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ import pandas as pd
 
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.inclusion import Inclusion, inclusion_rates
-from polyteach.analysis.removal import Rule, is_exact
+from polyteach.analysis.removal import Rule
 from polyteach.analysis.steps import Model, Step, listed
 from polyteach.core.checks import one_of, probability
 from polyteach.core.errors import PolyteachError
@@ -60,12 +60,9 @@ def eliminate(
             f"The starting model has {full.n} terms for {full.n} rows, which leaves nothing to "
             "test them against. Lower the degree or add rows."
         )
-    kept, exact, squares = _kept(keep, full), is_exact(full), full.solution.nested_rss[0]
-    rule = Rule(full.terms, full.n, criterion, alpha, bool(hierarchy), kept, exact, squares)
-    variance = _variance(full)
-    models = tuple(Model.of(*judged, rule, variance) for judged in rule.walk(Reduced.of(full)))
-    steps = tuple(Step(({*a.terms} - {*b.terms}).pop(), a, b, rule) for a, b in pairwise(models))
-    return Elimination(full, rule, models, steps)
+    rule = Rule(full, criterion, alpha, bool(hierarchy), _kept(keep, full))
+    models = tuple(Model.of(rule, *judged) for judged in rule.walk(Reduced.of(full)))
+    return Elimination(full, rule, models, tuple(starmap(Step, pairwise(models))))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,15 +136,18 @@ class Elimination(Result):
 
     def bootstrap(self, resamples: int = 200, seed: int = 0) -> Inclusion:
         """How often each term survives the same elimination on rows drawn with replacement."""
-        return inclusion_rates(self.full, self.rule, self.terms, resamples, seed)
+        return inclusion_rates(self.rule, self.terms, resamples, seed)
 
 
 def _kept(keep: Any, full: Fit) -> Terms:
     """The terms that must stay, from powers or labels."""
+    items = [keep] if np.isscalar(keep) else [] if keep is None else list(keep)
+    if not items:
+        return ()
     names = full.data.names
     labelled = {label(term, names): term for term in full.terms}
     kept = []
-    for item in [keep] if np.isscalar(keep) else () if keep is None else keep:
+    for item in items:
         term = labelled.get(item) if isinstance(item, str) else read_terms([item], len(names))[0]
         if term not in full.terms:
             raise PolyteachError(
@@ -156,12 +156,3 @@ def _kept(keep: Any, full: Fit) -> Terms:
             )
         kept.append(term)
     return tuple(kept)
-
-
-def _variance(full: Fit) -> float:
-    """The mean square of y that R² compares with: about zero if the model has no constant."""
-    y, weights, centred = full.data.y, full.data.weights, not any(full.terms[0])
-    if centred:
-        y = y - y[0]
-        y -= np.average(y, weights=weights)
-    return float(y @ (y if weights is None else y * weights)) / (full.n - centred)

@@ -69,10 +69,11 @@ class Inclusion(Result):
         return text
 
 
-def inclusion_rates(full: Fit, rule: Rule, chosen: Terms, resamples: int, seed: int) -> Inclusion:
+def inclusion_rates(rule: Rule, chosen: Terms, resamples: int, seed: int) -> Inclusion:
     """Apply `rule` to each resample. None is refitted: it only reweights the rows of Q."""
     resamples = whole_number(resamples, "resamples", least=1, most=MOST_RESAMPLES)
-    rng, p = np.random.default_rng(whole_number(seed, "seed")), len(full.terms)
+    full, rng = rule.full, np.random.default_rng(whole_number(seed, "seed"))
+    p = len(full.terms)
     most = int(MOST_WORK / (p**2 * (full.n + 200 * p)))
     if resamples > most:
         raise PolyteachError(
@@ -84,7 +85,7 @@ def inclusion_rates(full: Fit, rule: Rule, chosen: Terms, resamples: int, seed: 
         if distinct > p and np.linalg.eigvalsh(products[:-1, :-1])[0] > SINGULAR:
             resampled = whole.reweighted(products)
             if rule.exact or resampled.rss > SINGULAR * whole.rss:
-                last, _ = deque(rule.walk(resampled), maxlen=1)[0]
+                ((last, _),) = deque(rule.walk(resampled), maxlen=1)
                 models[tuple(full.terms[i] for i in last.kept)] += 1
     skipped = resamples - models.total()
     if skipped > resamples / 2:

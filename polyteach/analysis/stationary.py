@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.removal import is_exact
+from polyteach.analysis.exactness import is_exact
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
 from polyteach.core.intervals import extrapolated

@@ -5,16 +5,15 @@ from __future__ import annotations
 import math
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 import pandas as pd
 
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.removal import Rule, Verdict
-from polyteach.core.distributions import t_pvalue
 from polyteach.core.fitting import Fit
 from polyteach.core.result import Result
-from polyteach.core.solution import Solution
 from polyteach.core.solver import solve
 from polyteach.core.terms import Term, Terms, label
 
@@ -23,39 +22,45 @@ from polyteach.core.terms import Term, Terms, label
 class Model:
     """One model on the way down. `table` has its coefficients, and `fit` everything else."""
 
+    rule: Rule
     terms: Terms
     rss: float
-    adj_r2: float
-    protected: Terms  # terms that fail the criterion, but divide a term that is still in
-    _columns: dict[str, np.ndarray]
-    _full: Solution
-    _shift: np.ndarray
+    _verdict: Verdict
+    _coef: np.ndarray
+    _spread: np.ndarray  # the standard errors if σ were 1
+    _shift: np.ndarray  # from the full fit's coefficients, in its solver's basis
 
     @classmethod
-    def of(cls, reduced: Reduced, verdict: Verdict, rule: Rule, variance: float) -> Model:
-        """The record of a model, given y's `variance`, with which adjusted R² compares it."""
-        terms, df = tuple(rule.terms[i] for i in reduced.kept), rule.n - len(reduced.kept)
+    def of(cls, rule: Rule, reduced: Reduced, verdict: Verdict) -> Model:
+        """The record of a model, without the matrices that took it there."""
+        terms = tuple(map(rule.full.terms.__getitem__, reduced.kept.tolist()))
         rss = 0.0 if rule.exact else reduced.rss
-        columns = {
-            "coef": np.where(verdict.failing & rule.exact, 0.0, reduced.coef),
-            "stderr": math.sqrt(rss / df) * reduced.spread,
-            "t": verdict.t,
-            "p": t_pvalue(verdict.t, df),
-        }
-        protected = tuple(terms[j] for j in np.flatnonzero(verdict.protected))
-        adj_r2 = 1 - rss / df / variance if rss else 1.0
-        return cls(terms, rss, adj_r2, protected, columns, reduced.solution, reduced.shift)
+        return cls(rule, terms, rss, verdict, reduced.coef, reduced.spread, reduced.shift)
 
     @property
     def table(self) -> pd.DataFrame:
         """Each raw coefficient with its standard error, t and p-value."""
-        return pd.DataFrame(self._columns, index=[self.name(term) for term in self.terms])
+        t, p, *_ = self._verdict
+        coef, stderr = np.where(t == 0, 0.0, self._coef), math.sqrt(self._noise) * self._spread
+        columns = {"coef": coef, "stderr": stderr, "t": t, "p": p}
+        return pd.DataFrame(columns, index=[self.name(term) for term in self.terms])
 
     @cached_property
     def fit(self) -> Fit:
         """This model as a `Fit`."""
-        whole = self.terms == self._full.basis.terms
-        return Fit(self._full if whole else solve(self._full.data, self.terms))
+        full = self.rule.full
+        return full if self.terms == full.terms else Fit(solve(full.data, self.terms))
+
+    @property
+    def protected(self) -> Terms:
+        """The terms that fail the criterion, but divide a term that is still in."""
+        return tuple(compress(self.terms, self._verdict.protected))
+
+    @property
+    def adj_r2(self) -> float:
+        """Adjusted R². What it lacks of 1 is in proportion to the estimate of σ²."""
+        full = self.rule.full
+        return 1 - (1 - full.adj_r2) * self._noise / full.sigma**2 if self.rss else 1.0
 
     @property
     def aic(self) -> float:
@@ -65,32 +70,36 @@ class Model:
     @property
     def bic(self) -> float:
         """n log(RSS / n) + k log n."""
-        return self._misfit + math.log(self._full.data.n) * len(self.terms)
+        return self._misfit + math.log(self.rule.full.n) * len(self.terms)
 
     def predict(self, new_x: object) -> np.ndarray:
         """The model at new values, with no refit."""
-        return self.evaluate(self._full.data.encode(new_x))
+        return self.evaluate(self.rule.full.data.encode(new_x))
 
     def evaluate(self, x: np.ndarray) -> np.ndarray:
         """The model at rows like those of `fit.data.x`."""
-        full = self._full
+        full = self.rule.full.solution.best
         moves = [self._shift @ full.basis.values(x[rows]) for rows in full.blocks(len(x))]
         return full.evaluate(x) + np.concatenate(moves)
 
     def pvalue(self, term: Term) -> float:
         """The p-value of one term in this model."""
-        return float(self._columns["p"][self.terms.index(term)])
+        return float(self._verdict.p[self.terms.index(term)])
 
     def name(self, term: Term) -> str:
         """A term as the table writes it."""
-        return label(term, self._full.data.names)
+        return label(term, self.rule.full.data.names)
 
     def __repr__(self) -> str:
         return f"Model({', '.join(map(self.name, self.terms))})"
 
     @property
+    def _noise(self) -> float:
+        return self.rss / (self.rule.full.n - len(self.terms))
+
+    @property
     def _misfit(self) -> float:
-        n = self._full.data.n
+        n = self.rule.full.n
         return n * math.log(self.rss / n) if self.rss else -math.inf
 
 
@@ -98,12 +107,20 @@ class Model:
 class Step(Result):
     """One removal. `table`, `adj_r2` and `protected` are those of the model `before` it."""
 
-    removed: Term
     before: Model
     after: Model
-    rule: Rule
 
     plotter = "elimination:plot_step"
+
+    @property
+    def rule(self) -> Rule:
+        return self.before.rule
+
+    @cached_property
+    def removed(self) -> Term:
+        """The exponents of the term that went."""
+        (term,) = set(self.before.terms) - set(self.after.terms)
+        return term
 
     @property
     def label(self) -> str:

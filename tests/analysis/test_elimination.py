@@ -132,6 +132,20 @@ def test_exact_data_keep_just_their_terms(criterion):
         assert pt.eliminate(x, np.full(30, constant), 3, criterion=criterion).terms == ((0,),)
 
 
+def test_the_rounding_of_years_is_not_taken_for_noise():
+    t = np.linspace(0, 1, 30)
+    assert pt.eliminate(2000 + t, 1 + t**2 / 3, 6).fit.degree == 2
+
+
+def test_a_start_with_gaps_has_the_adjusted_r2_of_its_refits():
+    x, y, weights = sample(3, d=1)
+    result = pt.eliminate(x + 3, y, terms=[0, 2, 3, 5, 7], weights=weights, hierarchy=False)
+    assert result.steps
+    for model in result.models:
+        refit = WLS(y, (x + 3) ** np.ravel(model.terms), weights).fit()
+        assert model.adj_r2 == pytest.approx(refit.rsquared_adj)
+
+
 def test_a_model_without_a_constant_keeps_a_term():
     x, y = np.arange(1.0, 9), np.array([1, -1, -1, 1, 1, -1, -1, 1])
     result = pt.eliminate(x, y, terms=[1, 2])
