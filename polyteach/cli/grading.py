@@ -49,6 +49,8 @@ def release(master: Path, output: Path, solved: tuple[str, ...]) -> None:
     from polyteach.grading.master import read_master
     from polyteach.grading.release import Release
 
+    if not all(map(str.strip, solved)):
+        raise click.UsageError("--solved needs a student's ID.")
     made = Release(read_master(master))
     if solved:
         for student in solved:

@@ -15,19 +15,21 @@ from polyteach.grading.compare import Tolerance, as_numbers
 from polyteach.grading.formats import VARIANTS, digest, variant_of
 from polyteach.grading.mistakes import context_in
 from polyteach.grading.questions import (
-    Array,
-    Choice,
     Figure,
     Malformed,
-    Number,
     Question,
-    Terms,
     Unanswered,
     Written,
     is_blank,
-    members,
+    points_text,
 )
+from polyteach.grading.values import Array, Choice, Number, Terms, members
+from polyteach.grading.workspace import select
 
+# Each is asked for by the method of `ExerciseSet` that has its name.
+KINDS: dict[str, type[Question]] = {
+    kind.kind: kind for kind in (Number, Array, Choice, Terms, Curve, Function, Written, Figure)
+}
 RTOL = 1e-4
 KEY_RUN = "__polyteach_key__"  # in the namespace of a master that is being run for a key
 
@@ -64,7 +66,18 @@ class ExerciseSet:
         """Decorate a function of a random generator that returns a dict of named data."""
         rng = np.random.default_rng(int(digest(*self._seed, simulate.__name__), 16))
         try:
-            self._data.update({name: plain.encode(item) for name, item in simulate(rng).items()})
+            made = simulate(rng)
+        except NameError as error:
+            raise PolyteachError(
+                f"In {simulate.__name__}, {error}. A generator runs as soon as it is defined, so "
+                "import or define what it needs in a cell above it."
+            ) from error
+        if not isinstance(made, Mapping):
+            raise PolyteachError(
+                f'{simulate.__name__} must return a dict, like {{"x": x, "y": y}}.'
+            )
+        try:
+            self._data.update({name: plain.encode(item) for name, item in made.items()})
         except plain.NotPlain as error:
             raise PolyteachError(
                 f"{simulate.__name__} returned a {error}. Data are numbers, text, arrays or tables."
@@ -103,7 +116,8 @@ class ExerciseSet:
     ) -> None:
         """Ask for a fitted curve, judged by its predictions at the hidden points `at`."""
         at = np.asarray(at) if isinstance(at, list | tuple | range) else at
-        self._add(Curve(name=name, at=at, tolerance=Tolerance(rtol, atol), **options))
+        width = np.shape(at)[1] if np.ndim(at) == 2 else 1
+        self._add(Curve(name=name, at=at, width=width, tolerance=Tolerance(rtol, atol), **options))
 
     def function(
         self,
@@ -170,18 +184,6 @@ class ExerciseSet:
             return
         shown = question.rubric if isinstance(question, Written) else question.solution
         print(f"{name} ({question.kind}, {points_text(question.points)}): {_brief(shown)}")
-
-
-def select(data: Mapping[str, Any], names: Sequence[str]) -> Any:
-    """Fresh copies of the named items of encoded `data`."""
-    if unknown := [name for name in names if name not in data]:
-        raise PolyteachError(f"There are no data named {unknown[0]!r}; there are {list(data)}.")
-    values = tuple(plain.decode(data[name]) for name in names)
-    return values[0] if len(values) == 1 else values
-
-
-def points_text(points: float) -> str:
-    return f"{points:g} point{'' if points == 1 else 's'}"
 
 
 def _reading(question: Question, value: Any, whose: str) -> Any:

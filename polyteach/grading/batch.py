@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
+from polyteach.grading import plain
 from polyteach.grading.copies import imports_of, student_cells
 from polyteach.grading.formats import digest
 from polyteach.grading.gradebook import Gradebook
@@ -17,7 +18,7 @@ from polyteach.grading.grader import Grader, Record, new_record
 from polyteach.grading.inbox import Entry, collect
 from polyteach.grading.master import Master, read_master
 from polyteach.grading.publish import publish
-from polyteach.grading.questions import Written
+from polyteach.grading.questions import Question, Written
 from polyteach.grading.release import questions_of
 from polyteach.grading.rendering import cells_html, source_html
 from polyteach.grading.rows import Row, reconcile
@@ -51,8 +52,10 @@ def grade_class(
     private = [*ours, master.path.parent, submissions.resolve()]
 
     with launcher(confined, imports_of(master), private) as runners, beside(master.path):
-        questions = _describe(master)
-        setting = digest(master.fingerprint, vars(limits), confined, version("polyteach"))
+        asked = questions_of(master)
+        questions = _describe(master, asked)
+        keys = plain.encode([question.key for question in asked])  # files that it reads may change
+        setting = digest(master.fingerprint, keys, vars(limits), confined, version("polyteach"))
         work = _Work(Grader(master, runners, limits), store, setting)
         with each(work, entries, jobs or default_jobs(), fork=confined) as results:
             done = list(progress(results, len(entries), "Grading"))
@@ -84,6 +87,8 @@ class _Work:
             problem = error
         name = digest(self.setting, entry.label, hashlib.sha256(raw).hexdigest())[:32]
         stored = None if problem else self.store.load(name)
+        if stored and "blocked" in stored["status"]:
+            stored = None  # the library may have been installed since
         if problem:
             record = new_record(status=[problem.status], notes=[problem.note])
         else:
@@ -120,10 +125,10 @@ def _check_output(store: Store, master: Master, submissions: Path) -> None:
         )
 
 
-def _describe(master: Master) -> list[dict[str, Any]]:
+def _describe(master: Master, questions: list[Question]) -> list[dict[str, Any]]:
     """What the pages and the marking widget need to know of each question."""
     copies, described = student_cells(master, solved=True), []
-    for question in questions_of(master):
+    for question in questions:
         numbers = [cell.number for cell in master.answer_cells(question.name)]
         prose = [n for n, cell in copies.items() if n < numbers[0] and cell.kind != "code"]
         prompt, solution = (

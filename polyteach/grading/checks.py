@@ -3,74 +3,24 @@
 from __future__ import annotations
 
 import inspect
-from dataclasses import dataclass
-from html import escape
 from typing import Any
 
 import numpy as np
 
 from polyteach.core.errors import PolyteachError
-from polyteach.core.result import result_html
 from polyteach.grading import plain
-from polyteach.grading.authoring import points_text, select
-from polyteach.grading.callables import Curve, Function
+from polyteach.grading.authoring import KINDS
+from polyteach.grading.callables import Function
 from polyteach.grading.compare import Tolerance
+from polyteach.grading.feedback import Feedback
 from polyteach.grading.formats import normal_id, unpack, variant_of
 from polyteach.grading.key import Key
 from polyteach.grading.marking import judge
 from polyteach.grading.mistakes import advice_for
-from polyteach.grading.questions import (
-    Array,
-    Choice,
-    Figure,
-    Malformed,
-    Number,
-    Question,
-    Terms,
-    Written,
-    is_blank,
-)
+from polyteach.grading.questions import Malformed, Question, Written, is_blank, points_text
+from polyteach.grading.workspace import Answers, as_answer, select
 
-KINDS = {
-    kind.kind: kind for kind in (Number, Array, Choice, Terms, Curve, Function, Written, Figure)
-}
-HEADLINES = {
-    "right": ("✓ Right.", "#009e73"),
-    "follows": ("✓ Right method.", "#e69f00"),
-    "partial": ("◐ Partly right.", "#e69f00"),
-    "wrong": ("✗ Not right yet.", "#d55e00"),
-    "malformed": ("✗ Not in the form asked for.", "#d55e00"),
-    "blank": ("○ No answer yet.", "#888888"),
-    "form": ("● The form is fine.", "#0072b2"),
-    "person": ("✎ A person marks this one.", "#0072b2"),
-    "self": ("✎ Mark this one yourself.", "#0072b2"),
-}
 FORM_ONLY = "This set is graded, so the check does not say whether your answer is right."
-
-
-@dataclass(frozen=True, repr=False)
-class Feedback:
-    """What a check found."""
-
-    name: str
-    outcome: str
-    lines: tuple[str, ...] = ()
-    folded: tuple[str, ...] = ()  # a rubric, shown on request
-
-    def __repr__(self) -> str:
-        return "\n".join([f"{self.name}: {HEADLINES[self.outcome][0]}", *filter(None, self.lines)])
-
-    def _repr_html_(self) -> str:
-        headline, colour = HEADLINES[self.outcome]
-        tags = ("pre" if "\n" in line else "div" for line in self.lines)  # arrays keep their shape
-        body = "".join(f"<{t}>{escape(s)}</{t}>" for t, s in zip(tags, self.lines, strict=True))
-        if self.folded:
-            items = "".join(f"<li>{escape(item)}</li>" for item in self.folded)
-            body += f"<details><summary>Show the rubric</summary><ul>{items}</ul></details>"
-        return result_html(
-            f'<div style="border-left:4px solid {colour};background:{colour}18;padding:.4em .8em;'
-            f'white-space:pre-wrap"><b>{headline}</b> <code>{escape(self.name)}</code>{body}</div>'
-        )
 
 
 class Handout:
@@ -109,9 +59,8 @@ class Practice:
     """A set for practice, which carries its master and so can say what is right."""
 
     def __init__(self, content: dict[str, Any], student: str, namespace: dict[str, Any]) -> None:
-        self._namespace = namespace
         self._key = Key(content["code"], variant_of(student, content["set"], content["variants"]))
-        self._checked: dict[str, Any] = {}
+        self._answers = Answers(namespace)
 
     def data(self, *names: str) -> Any:
         """Your data: one item, or a tuple of several."""
@@ -124,14 +73,11 @@ class Practice:
         if isinstance(question, Written):
             rubric = [f"{text} ({points_text(points)})" for text, points in question.rubric.items()]
             return Feedback(name, "self", (_hint(question),), tuple(rubric))
-        self._checked[name] = value = as_answer(self._namespace.get(name))
+        self._answers.note(name)
         answers = {}
         for other in self._key.questions.values():
             if not isinstance(other, Written):
-                checked = self._checked.get(other.name)
-                answers[other.name] = (
-                    self._namespace.get(other.name) if checked is None else checked
-                )
+                answers[other.name] = self._answers[other.name]
             if other is question:
                 break
         verdict = judge(self._key, answers)[name]
@@ -141,8 +87,8 @@ class Practice:
         if verdict.outcome in ("right", "blank"):
             return Feedback(name, verdict.outcome)
         example = None
-        if isinstance(question, Function) and callable(value):
-            example = _public_failure(question, value)
+        if isinstance(question, Function) and callable(answers[name]):
+            example = _public_failure(question, answers[name])
         advice = advice_for(verdict.mistake) or _hint(question)
         lines = (verdict.detail, *(example.lines if example else ()), advice)
         return Feedback(name, verdict.outcome, lines)
@@ -162,14 +108,6 @@ def open_practice(student: object, content: str) -> Practice:
     """Called by the set-up cell of a practice notebook."""
     namespace = inspect.currentframe().f_back.f_globals  # type: ignore[union-attr]
     return Practice(unpack(content), str(student), namespace)
-
-
-def as_answer(value: Any) -> Any:
-    """A value as it stands now, safe from later changes if it is plain data. A blank is None."""
-    try:
-        return None if is_blank(value) else plain.copy(value)
-    except plain.NotPlain:
-        return value
 
 
 def _known(question: Question | None, name: str) -> Question:

@@ -8,10 +8,11 @@ import re
 import textwrap
 from typing import Any
 
-from polyteach.grading.authoring import points_text
+from polyteach.grading.authoring import KINDS
 from polyteach.grading.cells import Cell, python_of, stamp_of
 from polyteach.grading.formats import FORMAT, digest
-from polyteach.grading.master import Master, MasterCell, calls_on, is_setup
+from polyteach.grading.master import Master, MasterCell, calls_on, is_setup, kind_of
+from polyteach.grading.questions import Written, points_text
 
 PROSE_BLANK = "*Write your answer here.*"
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
@@ -98,7 +99,7 @@ def _checks(handle: str, cell: MasterCell) -> list[str]:
         parts = rubric.values if isinstance(rubric, ast.Dict) else [options.get("points")]
         known = [part.value for part in parts if isinstance(part, ast.Constant)]
         points = sum(known) if len(known) == len(parts) else None  # type: ignore[arg-type]
-        if parts == [None] and not ast.unparse(call.func).endswith(("written", "figure")):
+        if parts == [None] and not issubclass(KINDS[kind_of(call)], Written):
             points = 1
         check = f'{handle}.check("{name}")'
         if len(lines) < len(cell.questions) - 1:

@@ -6,6 +6,7 @@ import contextlib
 import functools
 import hmac
 import itertools
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -22,10 +23,15 @@ from polyteach.grading.regions import Layout
 from polyteach.grading.sandbox.launcher import Launcher
 from polyteach.grading.sandbox.limits import Limits, OutOfTime, alarm
 from polyteach.grading.sandbox.session import Output, Session, Unfinished
-from polyteach.grading.submission import SETUP, Submission, Ungradable, read_submission
+from polyteach.grading.submission import SETUP, Submission, Ungradable, printable, read_submission
 
 Record = dict[str, Any]  # what is known of one submission, as it is stored
 OTHER_DATA = "Graded on its handout's data, which the master no longer gives."
+BLOCKED = "An answer may be missing for want of a library, file or program that grading lacks."
+LACKING = tuple(
+    f"raised {name}Error"
+    for name in ("ModuleNotFound", "Import", "Permission", "FileNotFound", "URL")
+)
 TROUBLE_STATUS = {
     "error": "cell error",
     "timeout": "timed out",
@@ -88,6 +94,8 @@ class Grader:
         set_name, bank = _released(submission.content, self.master.secret)
         if not bank or set_name != self.master.name:
             bank = []
+            if set_name:  # after a change of secret, the student worked on other data
+                record["status"].append("unsigned data")
             record["notes"].append("The set-up cell is missing or changed; the data were remade.")
         student = submission.student or fallback_id
         variant = variant_of(student, self.master.name, len(bank) or self.master.variants)
@@ -122,6 +130,9 @@ class Grader:
                 verdicts = judge(key, answers)
 
         _note_outputs(record, outputs)
+        if _is_blocked(outputs.values(), verdicts.values()):
+            record["status"].append("blocked")
+            record["notes"].append(BLOCKED)
         for question in questions:
             region = layout.region(question.name)
             if isinstance(question, Written):
@@ -175,9 +186,20 @@ def _note_outputs(record: Record, outputs: dict[int, Output]) -> None:
     statuses = (TROUBLE_STATUS.get(output.trouble, "over a limit") for output in troubled.values())
     record["status"] += dict.fromkeys(statuses)
     for index, output in itertools.islice(troubled.items(), 3):
-        record["notes"].append(f"Cell {index + 1} {output.explanation.partition(':')[0]}.")
+        what, _, message = output.explanation.partition(":")
+        library = (
+            printable(message[:80]) if what == LACKING[0] else ""
+        )  # for the instructor to install
+        record["notes"].append(f"Cell {index + 1} {what}{':' * bool(library)}{library}.")
     if len(troubled) > 3:
         record["notes"].append(f"{len(troubled) - 3} more cells failed.")
+
+
+def _is_blocked(outputs: Iterable[Output], verdicts: Iterable[Verdict]) -> bool:
+    """Whether a cell failed as it would not on the student's machine, and an answer is missing."""
+    return any(output.explanation.startswith(LACKING) for output in outputs) and any(
+        verdict.outcome == "blank" or "raised NameError" in verdict.detail for verdict in verdicts
+    )
 
 
 def _strays(layout: Layout, outputs: dict[int, Output], kind: str) -> list[int]:

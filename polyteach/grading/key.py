@@ -40,7 +40,7 @@ class Key:
         self.cells, self.variant, self.released = cells, variant, released or {}
         self.generated: dict[str, Any] = {}
         self.questions: dict[str, Question] = {}
-        self._replace = replace or {}
+        self._replace = dict(replace or {})
         self._waiting = list(cells)
         self._namespace = {"__name__": "__master__", KEY_RUN: self, "display": lambda *_: None}
 

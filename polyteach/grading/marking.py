@@ -11,7 +11,8 @@ import numpy as np
 from polyteach.grading.callables import Curve, Failure, Function
 from polyteach.grading.key import Key
 from polyteach.grading.mistakes import ROUNDING, recognise
-from polyteach.grading.questions import Array, Malformed, Question, Unanswered, is_blank
+from polyteach.grading.questions import Malformed, Question, Unanswered, is_blank
+from polyteach.grading.values import Array
 
 NEAR = 0.25  # an answer further than this from the key, relatively, is not put down to rounding
 
@@ -43,16 +44,21 @@ def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
         except Malformed as error:
             verdicts[name] = Verdict("malformed", detail=f"{name} {error}.")
 
-    wrong: dict[str, Any] = {}
+    own: dict[str, Any] = {}  # the student's answers from their first mistake on
+    slips: list[tuple[Any, Any]] = []  # each wrong answer in numbers, and its key
     second_run = None
     for name, reading in readings.items():
         question = questions[name]
         credit = question.credit(reading, question.key)
         if credit == 1:
             verdicts[name] = Verdict("right", question.points)
+            if own:  # or a second run would put what follows from the mistake in its place
+                kept = question.carried(question.solution, reading)
+                own[name] = question.solution if kept is None else kept
+                second_run = key.replacing(own)
             continue
         followed = second_run.question(name) if second_run and question.follow else None
-        if followed and _is_placeholder(question, followed):
+        if followed and _needs_no_method(question, followed.key, slips):
             followed = None
         if followed and question.credit(reading, followed.key) == 1:
             detail = "It follows correctly from an earlier answer, where the marks were lost."
@@ -70,17 +76,22 @@ def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
         # The master's own object for a known mistake has every attribute that it may go on to use.
         same_type = type(model) is type(question.solution)
         carried = question.carried(model if same_type else answers[name], reading)
-        if carried is not None:
-            wrong[name] = carried
-            second_run = key.replacing(wrong)
+        if carried is not None and not _needs_no_method(question, reading, []):
+            own[name] = carried
+            second_run = key.replacing(own)
+            slips += [(reading, question.key)] if isinstance(question, Array | Curve) else []
     return {name: verdicts[name] for name in questions}
 
 
-def _is_placeholder(question: Question, followed: Question) -> bool:
-    """Zeros or ones follow from zeros or ones with no method at all. A count may be either."""
+def _needs_no_method(question: Question, numbers: Any, slips: list[tuple[Any, Any]]) -> bool:
+    """Whether `numbers` are only zeros, ones and repeats of earlier wrong answers, unlike the key.
+
+    A count may rightly be any of those.
+    """
     if not isinstance(question, Array | Curve) or not np.any(question.key % 1):
         return False
-    return bool(np.isin(followed.key, (0, 1)).all())
+    given, right = (np.hstack([0, 1, *(np.ravel(slip[i]) for slip in slips)]) for i in (0, 1))
+    return bool(np.isin(numbers, given).all() and not np.isin(question.key, right).all())
 
 
 def _cases(question: Question, reading: Any, credit: float) -> str:

@@ -11,13 +11,15 @@ from pathlib import Path
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
+from polyteach.grading.authoring import KINDS
 from polyteach.grading.cells import DAMAGE, Cell, python_of
 from polyteach.grading.drawing import only_drawing
 from polyteach.grading.formats import VARIANTS, check_format, digest
+from polyteach.grading.questions import Written
 
-KINDS = ("number", "array", "choice", "terms", "curve", "function", "written", "figure")
 COLUMNS = ("student", "status", "total", "so_far", "out_of", "name", "file", "feedback", "notes")
 MARKER = re.compile(r"\s*#+\s*(BEGIN|END)[ _]+(SOLUTION|HIDDEN)([ _]+TESTS?)?[\s#]*", re.IGNORECASE)
+MISTYPED = re.compile(r"\s*#+\s*((BEGIN|END)[ _]+[A-Z]|(?i:(begin|end)[ _]*(solution|hidden)))")
 
 
 @dataclass(frozen=True)
@@ -65,7 +67,7 @@ class Master:
     @property
     def kinds(self) -> dict[str, str]:
         """Each question's kind, in order."""
-        return {name: _method(call) for cell in self.cells for name, call in cell.questions.items()}
+        return {name: kind_of(call) for cell in self.cells for name, call in cell.questions.items()}
 
     @property
     def fingerprint(self) -> str:
@@ -139,7 +141,7 @@ def _is_member(node: ast.AST, handle: str, names: tuple[str, ...]) -> bool:
     return False
 
 
-def _method(call: ast.Call) -> str:
+def kind_of(call: ast.Call) -> str:
     return call.func.attr  # type: ignore[attr-defined]
 
 
@@ -162,7 +164,7 @@ def _literal(node: ast.expr, number: int) -> Any:
 
 def _cell(number: int, node: Cell, tree: ast.Module, handle: str) -> MasterCell:
     questions: dict[str, ast.Call] = {}
-    for call in sorted(calls_on(handle, tree, KINDS), key=lambda call: call.lineno):
+    for call in sorted(calls_on(handle, tree, tuple(KINDS)), key=lambda call: call.lineno):
         name = _literal(call.args[0], number) if call.args else None
         if not (isinstance(name, str) and name.isidentifier()) or name in (*COLUMNS, *questions):
             raise PolyteachError(
@@ -178,6 +180,11 @@ def _blocks(number: int, source: str) -> list[tuple[str, str]]:
     blocks: list[tuple[str, list[str]]] = [("given", [])]
     for line in source.splitlines():
         if not (marker := MARKER.fullmatch(line)):
+            if MISTYPED.match(line):  # students would get what it was meant to hide
+                raise PolyteachError(
+                    f"Cell {number}: {line.strip()} is not quite a marker. Write ### BEGIN or "
+                    "### END, then SOLUTION or HIDDEN, alone on a line."
+                )
             blocks[-1][1].append(line)
             continue
         begins, role = marker[1].upper() == "BEGIN", marker[2].lower()
@@ -205,7 +212,7 @@ def _check_layout(master: Master) -> None:
             if names.count(name) > 1:
                 raise PolyteachError(f"Two questions are named {name!r}.")
             cells = master.answer_cells(name)
-            if master.kinds[name] not in ("written", "figure"):
+            if not issubclass(KINDS[master.kinds[name]], Written):
                 cells = [answer for answer in cells if answer.sets(name)]
             if not cells:
                 where = "markdown" if master.kinds[name] == "written" else "code"

@@ -16,7 +16,8 @@ from polyteach.core.fitting import Fit
 from polyteach.core.solver import solve
 from polyteach.core.terms import terms_for
 from polyteach.grading.callables import Curve, Function
-from polyteach.grading.questions import Array, Number, Question, Terms
+from polyteach.grading.questions import Question
+from polyteach.grading.values import Array, Number, Terms
 
 REVERSED = "reversed coefficients"
 DEGREE = "degree off by one"

@@ -10,6 +10,7 @@ from typing import Any
 
 from polyteach.core.errors import PolyteachError
 from polyteach.grading import plain
+from polyteach.grading.cells import DAMAGE, Cell, stamp_of
 from polyteach.grading.copies import imports_of, public_data, student_notebook
 from polyteach.grading.formats import file_name, normal_id, pack
 from polyteach.grading.grader import Grader, Record, signature
@@ -52,15 +53,19 @@ class Release:
     def notebook(self, student: str = "", solved: bool = False) -> dict[str, Any]:
         """The handout or, `solved`, the worked copy for one student."""
         setup = f'open_handout(STUDENT_ID, "{self._content}")'
-        return student_notebook(self.master, student, setup, solved)
+        notebook = student_notebook(self.master, student, setup, solved)
+        notebook["metadata"]["polyteach"]["stamp"] = _stamp(notebook)
+        return notebook
 
     def write(self, folder: Path, solved_for: str = "") -> Path:
-        """Write the handout, or one student's worked copy. Only our own earlier one is replaced."""
+        """Write the handout, or one student's worked copy. Only an untouched one is replaced."""
         suffix = f"-solved-{file_name(solved_for)}" if solved_for else ""
         path = folder / f"{self.master.path.stem}{suffix}.ipynb"
         notebook = self.notebook(solved_for, solved=bool(solved_for))
         if path.exists() and not _is_copy_for(path, solved_for):
-            raise PolyteachError(f"{path} exists and is not an unused handout. Choose another -o.")
+            raise PolyteachError(
+                f"{path} exists and is not an unused handout. Move it, or choose another -o."
+            )
         write_atomically(path, json.dumps(notebook, indent=1) + "\n")
         return path
 
@@ -127,12 +132,19 @@ def questions_of(master: Master) -> list[Question]:
     return questions
 
 
+def _stamp(notebook: dict[str, Any]) -> str:
+    return stamp_of("\n".join(Cell.read(cell).source for cell in notebook["cells"]))
+
+
 def _is_copy_for(path: Path, student: str) -> bool:
+    """Whether the file is this student's copy, just as it was released."""
+    raw = path.read_bytes()
     try:
-        found = read_submission(path.read_bytes())
-    except Ungradable:
+        notebook = json.loads(raw)
+        untouched = notebook["metadata"]["polyteach"]["stamp"] == _stamp(notebook)
+        return untouched and normal_id(read_submission(raw).student) == normal_id(student)
+    except (*DAMAGE, Ungradable):
         return False
-    return bool(found.content) and normal_id(found.student) == normal_id(student)
 
 
 def _forms(questions: list[Question]) -> Any:

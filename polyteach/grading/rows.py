@@ -61,7 +61,10 @@ class Row:
         """Whether the total may go into a gradebook without a person looking at it."""
         unowned = "duplicate ID" in self.status and self.platform not in ("canvas", "moodle")
         broken = self.total == 0 and bool(self.status)
-        return self.total is not None and not (DOUBTS & set(self.status) or unowned or broken)
+        by_hand = (name for name, mark in self.marks.items() if mark and mark.points is not None)
+        overridden = any(self.answers[name]["outcome"] != "pending" for name in by_hand)
+        unseen = (broken or "blocked" in self.status) and not overridden
+        return self.total is not None and not (DOUBTS & set(self.status) or unowned or unseen)
 
     @property
     def is_routine(self) -> bool:
@@ -73,7 +76,9 @@ class Row:
         for question in questions if self.answers else []:
             name = question["name"]
             answer = self.answers[name]
-            mark = self.marks[name] = marks.current(self.owner, question, answer["digest"])
+            mark = self.marks[name] = marks.current(
+                self.owner, self.file, question, answer["digest"]
+            )
             automatic = None if answer["outcome"] == "pending" else answer["points"]
             self.points[name] = automatic if mark is None or mark.points is None else mark.points
 
@@ -83,7 +88,10 @@ def reconcile(rows: list[Row]) -> list[Row]:
     extras = set()
     for group in _groups(rows, lambda row: row.platform and (row.platform, row.user, row.name)):
         graded = sorted((row for row in group if row.answers), key=lambda row: row.attempt)
-        if graded:
+        if len({normal_id(row.typed_id) for row in graded} - {""}) > 2:
+            for row in group:  # names such as week_1_1001_a only look like Canvas's
+                row.platform = row.user = row.name = ""
+        elif graded:
             extras |= {id(row) for row in group if _is_attachment(row)}
             _settle_attempts(graded, [row for row in group if id(row) not in extras])
     rows = [row for row in rows if id(row) not in extras]
@@ -109,14 +117,14 @@ def _is_attachment(row: Row) -> bool:
 def _settle_attempts(graded: list[Row], sent: list[Row]) -> None:
     last = graded[-1]
     for row in graded[:-1]:
-        if row.attempt < last.attempt:
+        if row.attempt < last.attempt and normal_id(row.typed_id) in ("", normal_id(last.typed_id)):
             row.status, row.notes, row.answers = ["superseded"], ["A later attempt counts."], {}
     rivals = [row for row in graded if row.answers]
     failed = [r for r in sent if r.attempt > last.attempt and r.status != ["wrong set"]]
     for row in rivals if len(rivals) > 1 or failed else []:
         row.status.append("two attempts")
         row.notes.append(
-            "A later attempt could not be graded." if failed else "It is not known which is later."
+            "A later attempt could not be graded." if failed else "It is not known which counts."
         )
 
 

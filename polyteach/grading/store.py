@@ -27,6 +27,7 @@ class Mark:
     points: float | None = None  # None while there is only a comment
     met: list[str] = field(default_factory=list)  # the rubric's criteria
     comment: str = ""
+    file: str = ""  # finds the mark again after a wrong ID has been mended
 
 
 class Store:
@@ -61,6 +62,7 @@ class Marks:
     def __init__(self, folder: Path) -> None:
         self._path = folder / "marks.jsonl"
         self._marks: dict[tuple[str, str], dict[str, Mark]] = {}
+        self._by_file: dict[tuple[str, str, str], Mark] = {}
         for line in self._path.read_bytes().splitlines() if self._path.exists() else []:
             with contextlib.suppress(json.JSONDecodeError):  # a line cut short by a crash
                 stored = json.loads(line)
@@ -77,9 +79,12 @@ class Marks:
             os.fsync(file.fileno())
         self._remember(mark)
 
-    def current(self, student: str, question: dict[str, Any], answer: str) -> Mark | None:
+    def current(
+        self, student: str, file: str, question: dict[str, Any], answer: str
+    ) -> Mark | None:
         """The mark for this very answer, if the question is still worth what it was."""
         mark = self._marks.get((student, question["name"]), {}).get(answer)
+        mark = mark or self._by_file.get((file, question["name"], answer))
         return mark if mark and mark.out_of == question["points"] else None
 
     def latest(self, student: str, question: dict[str, Any]) -> Mark | None:
@@ -100,4 +105,4 @@ class Marks:
     def _remember(self, mark: Mark) -> None:
         marks = self._marks.setdefault((mark.student, mark.question), {})
         marks.pop(mark.answer, None)
-        marks[mark.answer] = mark
+        marks[mark.answer] = self._by_file[mark.file, mark.question, mark.answer] = mark

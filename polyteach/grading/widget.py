@@ -56,7 +56,7 @@ class Marker(anywidget.AnyWidget):
         if (record := self._store.load(row.record)) is None:
             raise PolyteachError("The class has been regraded. Run this cell again.")
         answer = record["answers"][question]
-        current = self._marks.current(row.owner, described, answer["digest"])
+        current = self._marks.current(row.owner, row.file, described, answer["digest"])
         earlier = None if current else self._marks.latest(row.owner, described)
         self._answer = described | {
             "position": position,
@@ -79,7 +79,9 @@ class Marker(anywidget.AnyWidget):
         if points is not None and not 0 <= points <= most:
             raise PolyteachError(f"Not saved: the mark must be between 0 and {most:g}.")
         answer = row.answers[question]["digest"]
-        self._marks.add(Mark(row.owner, question, answer, most, points, list(met), comment))
+        self._marks.add(
+            Mark(row.owner, question, answer, most, points, list(met), comment, row.file)
+        )
         self._report("Saved.")
 
     def _handle(self, message: dict[str, Any]) -> None:

@@ -111,6 +111,15 @@ def test_a_mark_does_not_pass_to_a_new_answer(quiz, folder):
     assert [page.name for page in (folder / "out/feedback").iterdir()] == ["s001.html"]
 
 
+def test_a_mark_survives_the_mending_of_an_id(quiz, tmp_path):
+    for student in ("", "s001"):
+        hand_in(tmp_path / "in", {"work.ipynb": quiz.notebook(student, solved=True)})
+        grade_class(quiz.master.path, tmp_path / "in", tmp_path / "out")
+        if not student:
+            mark(tmp_path / "out").give("why", 0, 2)
+    assert table(tmp_path, "student", "status", "why") == [("s001", "graded", "2")]
+
+
 def test_an_interrupted_run_resumes(quiz, folder):
     whole = (folder / "out/grades.csv").read_bytes()
     shutil.rmtree(folder / "out")

@@ -10,6 +10,7 @@ from polyteach import PolyteachError
 from polyteach.grading.gradebook import Gradebook
 from polyteach.grading.inbox import Sender, collect
 from polyteach.grading.rows import Row, reconcile
+from polyteach.grading.store import Mark
 from tests.grading.support import hand_in
 
 MOODLE = """\ufeff\
@@ -83,6 +84,20 @@ def test_a_damaged_last_attempt_is_left_to_a_person():
     bad = row("", "ungraded", ["unreadable"], "canvas", "5", attempt=2, file="b.ipynb")
     assert len(reconcile([good, bad])) == 2
     assert not good.is_certain
+
+
+@pytest.mark.parametrize(("students", "status"), [("ab", "two attempts"), ("abc", "graded")])
+def test_names_that_only_look_like_canvas_supersede_nobody(students, status):
+    rows = [row(s, platform="canvas", user="1", attempt=n) for n, s in enumerate(students)]
+    assert {(r.full_status, r.total) for r in reconcile(rows)} == {(status, 6)}
+
+
+def test_a_blocked_submission_waits_for_a_person():
+    blocked = row("s1", status=["cell error", "blocked"])
+    blocked.answers["q"]["outcome"] = "blank"
+    assert not blocked.is_certain
+    blocked.marks["q"] = Mark("s1", "q", "", 8, 6)
+    assert blocked.is_certain
 
 
 def test_typing_anothers_id_does_not_hold_back_their_grade():

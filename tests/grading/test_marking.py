@@ -1,11 +1,13 @@
 """Verdicts and named mistakes. Wrong answers are worked out here with numpy and statsmodels."""
 
 import json
+import math
 
 import numpy as np
 import pandas as pd
 import pytest
 import statsmodels.api as sm
+import statsmodels.formula.api as smf
 from numpy.polynomial import Chebyshev, Polynomial
 
 import polyteach as pt
@@ -17,6 +19,7 @@ rng = np.random.default_rng(5)
 X, NEW_X = rng.uniform(0, 10, 25), rng.uniform(0, 10, 25)
 Y, NEW_Y = (3 + 2 * x - 0.31 * x**2 + rng.normal(size=25) for x in (X, NEW_X))
 OLS = sm.OLS(Y, np.vander(X, 3, increasing=True)).fit()
+FORMULA = smf.ols("y ~ x + I(x**2)", pd.DataFrame({"x": X, "y": Y})).fit()
 AT_SEVEN = OLS.get_prediction([1, 7, 49])
 DATA = {"x": X, "y": Y, "new_x": NEW_X, "new_y": NEW_Y}
 OPENING = """import numpy as np, polyteach as pt
@@ -90,6 +93,10 @@ def test_any_spelling_of_a_number(spelling):
         ("model", "curve, [0, 4, 9, 10]", lambda x: x[:, 0] ** [[0], [1], [2]], "malformed"),
         ("model", "curve, [0, 4, 9, 10]", lambda x: x**[0, 1, 2] @ OLS.params, "right"),  # a column
         ("model", "curve, [0, 4, 9, 10]", OLS.params, "malformed"),
+        ("model", "curve, [0, 4, 9, 10]", FORMULA, "right"),
+        ("model", "curve, [0, 4, 9, 10]", OLS, "malformed"),
+        ("np.square", "curve, [0, 4, 9]", lambda x: math.pow(x, 2) if x > 0 else 0, "right"),
+        ("lambda p: p[:, 0] * p[:, 1]", "curve, [[1, 2], [3, 4]]", lambda a, b: a * b, "right"),
         ("lambda x: x + 1e9", "curve, [0, 1, 2]", lambda x: 0 * x + 1e9, "wrong"),
         ("abs", "function, [-2, 1, 3]", lambda x: x, "partial"),
         ("abs", "function, [-2, 1, 3]", lambda x: None, "blank"),
@@ -167,6 +174,20 @@ def test_a_second_mistake_costs_too_and_is_named():
 def test_zeros_everywhere_earn_nothing():
     found = verdicts(*CHAIN, degree=0, coef=[0, 0, 0], at_nine=0)
     assert [v.points for v in found.values()] == [0, 0, 0]
+
+
+def test_placeholders_and_repeats_show_no_method():
+    residuals = "r = y - np.polynomial.polynomial.polyval(x, coef)\nex.array('r')"
+    assert verdicts(*CHAIN[:2], residuals, coef=[0, 0, 0], r=Y)["r"].outcome == "wrong"
+    assert verdicts(*CHAIN, coef=[7, 0, 0], at_nine=7)["at_nine"].outcome == "wrong"
+    top = "top = coef.iloc[2]\nex.number('top')"  # here repeating an entry is the method
+    assert verdicts(*CHAIN[:2], top, coef=[7, 8, 9], top=9)["top"].outcome == "follows"
+
+
+def test_an_answer_may_follow_from_a_wrong_one_and_a_right_one():
+    cells = ("a = 2.5\nex.number('a')", "b = 2 * a\nex.number('b')", "c = a + b\nex.number('c')")
+    found = verdicts(*cells, a=3.25, b=5, c=8.25)
+    assert [v.outcome for v in found.values()] == ["wrong", "right", "follows"]
 
 
 def test_following_can_be_turned_off():

@@ -10,10 +10,12 @@ from click.testing import CliRunner
 
 from polyteach import PolyteachError
 from polyteach.cli import main
+from polyteach.grading.authoring import KINDS, ExerciseSet
 from polyteach.grading.drawing import only_drawing
 from polyteach.grading.formats import unpack
 from polyteach.grading.master import read_master
 from polyteach.grading.practice import practice_notebook
+from polyteach.grading.questions import Question
 from polyteach.grading.release import Release
 from polyteach.grading.submission import SETUP
 from tests.grading.support import QUIZ, altered, changed, run_cells, solution, write_master
@@ -77,7 +79,11 @@ def test_a_practice_check_teaches(quiz, capsys):
         (QUIZ[2:], "one line like"),
         (QUIZ[:4], "has no question"),
         (changed("model.sigma\n### END SOLUTION", "model.sigma"), "END SOLUTION is missing"),
-        (changed("### BEGIN SOLUTION\nsigma", "### BEGIN SOLUTON\nsigma"), "has no partner"),
+        (changed("### BEGIN SOLUTION\nsigma", "### BEGIN SOLUTON\nsigma"), "not quite a marker"),
+        (changed(" HIDDEN", " HIDDEN: notes"), "not quite a marker"),
+        (changed("### BEGIN SOLUTION\nsigma", "sigma"), "has no partner"),
+        (changed("y.round(2)", "np.round(y, 2)"), "'np' is not defined.*in a cell above"),
+        (changed('{"x": x, "y": y.round(2), "truth": 271828.5}', "x, y"), "must return a dict"),
         (changed(solution("sigma = model.sigma"), "sigma = model.sigma"), "needs a code cell"),
         (changed("model.sigma", "model.sigma\nex.number('x')"), "a cell of its own"),
         (changed('number("sigma"', 'number("coef"'), "Two questions"),
@@ -118,6 +124,38 @@ def test_new_sets_have_secrets_of_their_own_and_overwrite_nothing(tmp_path, monk
     with pytest.raises(PolyteachError, match="not an unused handout"):
         Release(a).write(tmp_path)
     assert read_master(tmp_path / "a.ipynb").fingerprint == a.fingerprint
+
+
+def test_only_an_untouched_handout_is_replaced(quiz, tmp_path):
+    path = quiz.write(tmp_path)
+    nbformat.write(nbformat.read(path, 4), path)  # as opening and saving it does
+    quiz.write(tmp_path)
+    path.write_text(path.read_text().replace("# Quiz", "# Quiz, due on Friday"))
+    with pytest.raises(PolyteachError, match="not an unused handout"):
+        quiz.write(tmp_path)
+    assert "Friday" in path.read_text()
+
+
+def test_a_new_kind_needs_only_a_class_a_method_and_its_place_in_kinds(tmp_path, monkeypatch):
+    class Word(Question):
+        kind = "word"
+
+        def read(self, value):
+            return str(value).lower()
+
+    monkeypatch.setitem(KINDS, "word", Word)
+    monkeypatch.setattr(ExerciseSet, "word", lambda ex, name: ex._add(Word(name=name)), False)
+    cells = [*QUIZ[:4], solution("who = 'Runge'"), 'ex.word("who")']
+    release = Release(read_master(write_master(tmp_path / "quiz.ipynb", cells)))
+    release.check(["s1"], jobs=1)
+    copy = nbformat.from_dict(release.notebook("s1", solved=True))
+    assert run_cells(copy)["ex"].check("who").outcome == "form"
+
+
+def test_a_check_warns_of_a_model_that_cannot_predict_from_x(quiz):
+    model = "import statsmodels.api as sm\nmodel = sm.OLS(y, design(x, 2)).fit()"
+    names = run_cells(altered(quiz.notebook("s001", solved=True), last=model))
+    assert "Give a function of x" in repr(names["ex"].check("model"))
 
 
 @pytest.mark.parametrize(

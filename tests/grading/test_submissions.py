@@ -66,7 +66,9 @@ NUISANCES = {
     ),
     "chdir": ("import os\nos.chdir('/')", ""),
     "magics": ("%matplotlib inline\n%pip install numpy\n!ls\n%time z = 1\nnp.sum?", ""),
-    "own_files": ("import shutil\nnp.savetxt('a.txt', x)\nshutil.copy('a.txt', 'b.txt')", ""),
+    "own_files": ("import shutil\nnp.savetxt('a.txt', x)\nshutil.copy2('a.txt', 'b.txt')", ""),
+    "timeit": ("%timeit x + 1\n%timeit -n 10000000 -r 99 x + 1", ""),
+    "widget": ("import ipywidgets\nipywidgets.interact(lambda degree=2: degree)", ""),
     "child": (
         "import subprocess\nsubprocess.Popen(['sleep', '5'], start_new_session=True)",
         "cell error",
@@ -115,6 +117,18 @@ def results(quiz, tmp_path_factory):
         "patched": altered(quiz.notebook("patched"), last=PATCH),
         "nan": solved("nan", at_five="at_five = np.nan"),
         "reused_name": solved("reused_name", last="coef = sigma = 0"),
+        "reused_global": solved(
+            "reused_global",
+            model="c = np.polyfit(x, y, 2)\nf = lambda t: np.polyval(c, t)\nmodel = lambda t: f(t)",
+            sigma="c = f = None\nsigma = pt.fit(x, y, degree=2).sigma",
+        ),
+        "idle_import": solved(
+            "idle_import",
+            sigma="import not_installed\nnp.savetxt('C:/me/x.txt', x)\nsigma = model.sigma",
+        ),
+        "needed_import": solved(
+            "needed_import", sigma="import not_installed as n\nsigma = n.sigma(x)"
+        ),
         "hanging_function": solved(
             "hanging_function",
             design="def design(x, d):\n while d == 3: pass\n return x[:, None] ** np.arange(d + 1)",
@@ -204,7 +218,7 @@ def test_a_troublesome_cell_costs_only_itself(results, name):
     "name",
     [
         *("no_checks", "no_setup", "no_imports", "no_metadata", "duplicated", "reordered"),
-        *("reused_name", "renamed (1).txt", "own.zip"),
+        *("reused_name", "reused_global", "renamed (1).txt", "own.zip"),
     ],
 )
 def test_a_rearranged_notebook_keeps_its_marks(results, name):
@@ -260,9 +274,17 @@ def test_one_fault_costs_one_question(results, name, lost):
     assert {question: results[name][question] for question in AUTOMATIC} == full | lost
 
 
+def test_what_only_the_grading_machine_lacks_is_not_held_against_a_student(results):
+    idle, needed = results["idle_import"], results["needed_import"]
+    assert (idle["status"], idle["so_far"]) == ("cell error; pending", str(FULL))
+    assert (needed["status"], needed["sigma"]) == ("cell error; blocked; pending", "0")
+    assert "No module named 'not_installed'" in needed["notes"]
+
+
 def test_doubtful_identities_are_flagged(results):
     assert results["no_id"]["status"] == "missing ID; pending"
     assert results["twin_a"]["status"] == results["twin_b"]["status"] == "duplicate ID; pending"
+    assert results["forged"]["status"] == "unsigned data; pending"
     assert results["twin_a"]["feedback"] != results["twin_b"]["feedback"]
 
 

@@ -21,30 +21,21 @@ from typing import Any, BinaryIO
 import numpy as np
 
 from polyteach.grading import plain
-from polyteach.grading.authoring import select
-from polyteach.grading.checks import as_answer
 from polyteach.grading.questions import is_blank
 from polyteach.grading.sandbox.confine import confine
 from polyteach.grading.sandbox.limits import alarm
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
+from polyteach.grading.workspace import Answers, select
 
 
 class Recorder:
-    """`ex` during grading. A check notes the answer, so a name can be reused further down."""
+    """`ex` during grading. A check only notes the answer."""
 
-    def __init__(self, data: dict[str, Any], namespace: dict[str, Any]) -> None:
-        self._data, self._namespace = data, namespace
-        self._checked: dict[str, Any] = {}
+    def __init__(self, data: dict[str, Any], answers: Answers) -> None:
+        self._data, self.check = data, answers.note
 
     def data(self, *names: str) -> Any:
         return select(self._data, names)
-
-    def check(self, name: str) -> None:
-        self._checked[name] = as_answer(self._namespace.get(name))
-
-    def _answer(self, name: str) -> Any:
-        checked = self._checked.get(name)
-        return self._namespace.get(name) if checked is None else checked
 
 
 class Runner:
@@ -58,8 +49,9 @@ class Runner:
         self._seconds, self._megabytes = job["seconds"], job["megabytes"]
         os.chdir(job["scratch"])
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job["scratch"]
-        self._recorder = Recorder(job["data"], self._shell.user_ns)
-        setattr(builtins, job["handle"], self._recorder)  # where %reset cannot remove it
+        self._answers = Answers(self._shell.user_ns)
+        # Among the builtins, %reset cannot remove it.
+        setattr(builtins, job["handle"], Recorder(job["data"], self._answers))
         if job["grants"] is not None:
             try:
                 confine(job["grants"], job["scratch"], self._megabytes)
@@ -75,7 +67,7 @@ class Runner:
         return reply
 
     def answer(self, name: str) -> dict[str, Any]:
-        return self._attempt(lambda: self._recorder._answer(name))
+        return self._attempt(lambda: self._answers[name])
 
     def attribute(self, number: int, name: str) -> dict[str, Any]:
         return self._attempt(lambda: getattr(self._objects[number], name))

@@ -70,6 +70,7 @@ def restrict() -> None:
         add(ALLOW, name)
     for name in IGNORED.split():
         add(FAIL | 0, name)
+    add(FAIL | errno.ENOTSUP, "listxattr")  # which shutil.copy2 takes to mean that there are none
     for name, flags in (("open", 1), ("openat", 2)):
         # Before Linux 6.2, Landlock lets a file opened for reading be truncated.
         add(ALLOW, name, (flags, os.O_TRUNC, 0))

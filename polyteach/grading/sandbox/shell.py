@@ -5,6 +5,7 @@ from __future__ import annotations
 import base64
 import contextlib
 import io
+import re
 import sys
 import traceback
 from typing import Any
@@ -20,6 +21,9 @@ from polyteach.grading.sandbox.limits import MOST_TEXT, alarm
 
 MOST_FIGURES = 10  # drawn for one cell
 DPI = 80
+NOT_SHOWN = "(Interactive output is not shown here. It is in the notebook that was handed in.)"
+SAVING = {"savefig", "save", "savez", "savetxt", "to_csv", "to_excel", "chdir"}
+REPEATS = re.compile(r"^(\s*-[nr]\s*\d+)*")
 
 
 class Transcript(io.TextIOBase):
@@ -41,7 +45,7 @@ class Transcript(io.TextIOBase):
     def show(self, bundle: dict[str, Any]) -> None:
         picture = bundle.get("image/png")
         if picture is None:
-            self.write(bundle.get("text/plain", "") + "\n")
+            self.write(bundle.get("text/plain", NOT_SHOWN) + "\n")
         elif len(self.figures) < MOST_FIGURES:
             encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
             self.figures.append(encoded.replace("\n", ""))
@@ -68,17 +72,36 @@ class Hook(DisplayHook):
 
 class Shell(InteractiveShell):
     transcript, source = Transcript(), ""
+    passed_over: BaseException | None = None
+
+    async def run_code(self, code_obj: Any, result: Any = None, **options: Any) -> bool:
+        """Run one statement, and say whether its cell must stop.
+
+        An import or a save that worked on the student's machine may fail on this one. That is
+        reported, and the cell goes on.
+        """
+        if not await super().run_code(code_obj, result, **options):
+            return False
+        error = result and result.error_in_exec
+        saving = isinstance(error, OSError) and not SAVING.isdisjoint(code_obj.co_names)
+        if not (saving or isinstance(error, ImportError)):
+            return True
+        self.passed_over = self.passed_over or error
+        return False
 
     def run(self, source: str, seconds: float) -> dict[str, Any]:
         """Run a cell, and return its text, its figures and the error that ended it."""
         self.transcript = out = Transcript()
         self.source = source
+        self.passed_over = None
         error: BaseException | None
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
             try:
                 with alarm(seconds):
                     result = self.run_cell(source)
                     error = result.error_before_exec or result.error_in_exec
+                    if self.passed_over and isinstance(error, NameError | ImportError | OSError):
+                        error = self.passed_over  # the cause
                     self.show_figures()
             except BaseException as late:
                 error = late
@@ -133,6 +156,12 @@ def make_shell(folder: str) -> Shell:
     for magic in ("matplotlib", "pip", "conda", "mamba", "micromamba", "uv"):
         skip = (lambda line: None) if magic == "matplotlib" else shell.system
         shell.register_magic_function(skip, magic_name=magic)
+    timeit = shell.find_line_magic("timeit")
+
+    def time_once(line: str, cell: str | None = None) -> Any:
+        return timeit(REPEATS.sub("-n1 -r1 ", line), cell, local_ns=shell.user_ns)
+
+    shell.register_magic_function(time_once, "line_cell", "timeit")
     plt.rcdefaults()
     plt.switch_backend("agg")
     plt.show = shell.show_figures
