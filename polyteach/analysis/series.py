@@ -9,7 +9,7 @@ import pandas as pd
 from polyteach.analysis.criteria import EPSILON
 from polyteach.core.checks import positive
 from polyteach.core.errors import PolyteachError
-from polyteach.core.inputs import Data, _named, prepare
+from polyteach.core.inputs import Data, named_values, prepare
 from polyteach.core.variables import Predictor, as_column
 
 SPACING_TOLERANCE = 1e-6  # as a share of the step
@@ -30,7 +30,7 @@ class Series:
 def read_series(x: Any, y: Any, data: Any = None, step: Any = None) -> Series:
     """x and y as `fit` takes them, or the values alone as `x`, `step` apart or indexed by date."""
     if y is None:
-        name, values = _named(x, data, "y")
+        name, values = named_values(x, data, "y")
         index = values.index if isinstance(values, pd.Series) else None
         y, data = pd.Series(as_column(values, name), name=name), None
         if len(y) < 3:

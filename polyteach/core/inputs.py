@@ -97,9 +97,9 @@ def prepare(x: Any, y: Any, *, data: Any = None, weights: Any = None) -> Data:
     if y is None:
         raise PolyteachError("Give y, the values to be explained, after x.")
     xs = _predictor_columns(x, data)
-    given = [*xs, _named(y, data, "y")]
+    given = [*xs, named_values(y, data, "y")]
     if weights is not None:
-        given.append(_named(weights, data, "weights"))
+        given.append(named_values(weights, data, "weights"))
     names = [name for name, _ in given]
     if len(set(names[: len(xs)])) < len(xs) or not xs:
         raise PolyteachError(
@@ -135,7 +135,7 @@ def prepare_x(x: Any, *, data: Any = None, weights: Any = None) -> Data:
     )
 
 
-def _named(values: Any, data: Any, default: str) -> tuple[str, Any]:
+def named_values(values: Any, data: Any, default: str) -> tuple[str, Any]:
     """A name and values, given values or the name of a column."""
     if isinstance(values, str) or (data is not None and isinstance(values, int)):
         if data is None:
@@ -155,9 +155,9 @@ def _predictor_columns(x: Any, data: Any = None) -> list[tuple[str, Any]]:
         x = [x]  # a date, not a name
     first = x[0] if isinstance(x, list | tuple | pd.Index) and len(x) else None
     if isinstance(first, pd.Series) or (data is not None and isinstance(first, str)):
-        return [_named(item, data, f"x{i}") for i, item in enumerate(x, 1)]
+        return [named_values(item, data, f"x{i}") for i, item in enumerate(x, 1)]
     if isinstance(x, str | pd.Series | pd.Index) or (data is not None and isinstance(x, int)):
-        return [_named(x, data, "x")]
+        return [named_values(x, data, "x")]
     array = as_array(x, "x")
     if array.ndim == 2 and array.shape[1] > 1:
         return [(f"x{i}", column) for i, column in enumerate(array.T, 1)]
