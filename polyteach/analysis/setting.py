@@ -68,10 +68,10 @@ class Setting:
         """The same world, judged on a grid of `count` values of its only predictor."""
         return replace(self, at=np.linspace(self.data.ranges[0], self.data.ranges[1], count))
 
-    def runs(self, wanted: Any, draws: float = USUAL_DRAWS) -> int:
-        """How many samples to draw: as asked, or as many as `draws` random numbers allow."""
+    def runs(self, wanted: Any) -> int:
+        """How many samples to draw: as asked, or as many as are quick."""
         if wanted is None:
-            return int(np.clip(draws // self.data.n, 10, RUNS))
+            return int(np.clip(USUAL_DRAWS // self.data.n, 10, RUNS))
         runs = whole_number(wanted, "runs", least=2, most=MOST_RUNS)
         if runs * self.data.n > MOST_DRAWS:
             raise PolyteachError(

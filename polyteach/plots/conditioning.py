@@ -11,6 +11,7 @@ from matplotlib.ticker import MaxNLocator
 from polyteach.core.bases import BASES
 from polyteach.core.checks import one_of
 from polyteach.plots import style
+from polyteach.plots.fit import draw_points, positions
 
 if TYPE_CHECKING:
     from polyteach.analysis.conditioning import Conditioning
@@ -80,6 +81,17 @@ def power_of_ten(power: int) -> str:
     )
 
 
+def scientific(value: float) -> str:
+    """
+    >>> scientific(16.738), scientific(1.43e15)
+    ('16.7', '1.4 × 10¹⁵')
+    """
+    if not 999.5 <= value < np.inf:
+        return f"{value:.3g}"
+    digits, power = f"{value:.1e}".split("e")
+    return f"{digits} × {power_of_ten(int(power))}"
+
+
 def plot_perturbation(result: Perturbation, ax: Axes | None = None) -> Any:
     """How far each term moved, beside the refitted curves where there is one predictor."""
     data = result.fit.data
@@ -90,12 +102,12 @@ def plot_perturbation(result: Perturbation, ax: Axes | None = None) -> Any:
         return ax
     figure, panels = style.figure(1, 2)
     left, (predictor,) = panels[0], data.predictors
-    grid, rows = np.linspace(data.ranges[0], data.ranges[1], 200), style.thin(data.x[:, 0], data.y)
-    left.scatter(predictor.decode(data.x[rows, 0]), data.y[rows], **style.POINTS, label="Data")
-    lines = left.plot(predictor.decode(grid[:, 0]), result.curves(grid).T, color=style.FIT, lw=0.6)
+    grid = np.linspace(data.ranges[0], data.ranges[1], 200)
+    draw_points(left, data)
+    across = positions(predictor, grid[:, 0])
+    lines = left.plot(across, result.curves(grid).T, color=style.FIT, linewidth=0.6)
     lines[0].set_label(f"{len(lines)} refits")
-    left.xaxis.set_major_locator(MaxNLocator(5))
-    style.label(left, predictor.name, data.response, "The curves")
+    style.label(left, title="The curves")
     _moves(result, panels[1])
     style.label(panels[1], title="Their terms")
     style.legend(figure)

@@ -5,7 +5,6 @@ import pandas as pd
 import pytest
 
 import polyteach as pt
-from tests.widgets.test_explore_uncertainty import opened as opened
 
 
 def test_criteria_shows_the_chosen_fit_and_its_scores(opened):

@@ -10,7 +10,6 @@ from scipy.interpolate import make_smoothing_spline
 import polyteach as pt
 from polyteach.widgets.explore._peak import measurements
 from polyteach.widgets.live import Ledger
-from tests.widgets.test_explore_uncertainty import opened as opened
 
 TIME, SIGNAL = measurements().values()
 

@@ -1,8 +1,5 @@
 """The numbers shown by the explorers of bases, uncertainty, and bias and variance."""
 
-import sys
-from types import SimpleNamespace
-
 import numpy as np
 import pandas as pd
 import pytest
@@ -10,20 +7,6 @@ import statsmodels.api as sm
 
 import polyteach as pt
 from tests.oracle import Exact
-
-
-@pytest.fixture
-def opened(monkeypatch):
-    """An explorer's figure, `update` and controls, without the recording of every state."""
-
-    def keep(figure, update, alt, **controls):
-        return SimpleNamespace(axes=figure.axes, update=update, **controls)
-
-    def build(explorer, *arguments, **options):
-        monkeypatch.setattr(sys.modules[explorer.__module__], "Explorer", keep)
-        return explorer(*arguments, **options)
-
-    return build
 
 
 def test_bases_changes_everything_but_the_curve(opened):
@@ -35,7 +18,7 @@ def test_bases_changes_everything_but_the_curve(opened):
         np.testing.assert_allclose(explorer.axes[0].lines[0].get_ydata(), curve)
     np.testing.assert_allclose(view.table.frame.iloc[0], exact.coef)
     condition = np.linalg.cond(np.vander(census.year - 1900.0, 5))
-    assert view.readouts["Condition number"] == f"{condition:.3g}"
+    assert view.readouts["Condition number"] == f"{condition / 1e8:.1f} × 10⁸"
 
 
 def test_slope_draws_the_tangent_and_its_interval(opened):
@@ -76,6 +59,12 @@ def test_unequal_noise_shows_what_each_remedy_repairs(opened):
     assert confidence < 0.05 and prediction > 0.2
     widths = [explorer.update(8, e).readouts["Mean confidence width"] for e in ("weighted", "HC3")]
     assert float(widths[0]) < float(widths[1])
+
+
+def test_unequal_noise_on_many_rows_keeps_its_runs_and_says_what_it_simulated(opened):
+    explorer = opened(pt.explore.unequal_noise, np.square, 100_000)
+    assert "500 rows, spread as the 100,000" in explorer.update(8, "weighted").caption
+    assert np.abs(explorer.axes[1].lines[0].get_ydata() - 0.95).max() < 0.02
 
 
 def test_bias_variance_reads_out_the_exact_split(opened):

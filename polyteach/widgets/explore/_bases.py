@@ -20,7 +20,7 @@ from polyteach.core.terms import terms_for
 from polyteach.core.variables import Predictor
 from polyteach.data import datasets
 from polyteach.plots import style
-from polyteach.plots.conditioning import SOLVER_COLOURS, powers_of_ten
+from polyteach.plots.conditioning import SOLVER_COLOURS, powers_of_ten, scientific
 from polyteach.plots.fit import draw_points, label_x, positions
 from polyteach.widgets import Choice, Explorer, Slider, Table, View
 from polyteach.widgets.explore._degrees import degrees_offered
@@ -96,8 +96,8 @@ def bases(
         span = f"Raw powers of x, which runs from {plain(low + offset)} to {plain(high + offset)}."
         view = View(
             {
-                "Condition number": f"{design.condition:.3g}",
-                "With columns of equal length": f"{design.unit_condition:.3g}",
+                "Condition number": scientific(design.condition),
+                "With columns of equal length": scientific(design.unit_condition),
                 "Residual sum of squares": fits.rss[degree],
             },
             span if basis == "raw" else f"{written.summary} The offset makes no difference.",

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from polyteach.analysis.coverage import coverage
-from polyteach.analysis.setting import Setting, read_setting
+from polyteach.analysis.setting import Setting, like, read_setting
 from polyteach.plots import style
 from polyteach.plots.coverage import draw_coverage
 from polyteach.plots.fit import label_x, positions
@@ -17,6 +17,7 @@ from polyteach.widgets.explore._degrees import degrees_offered
 
 RATIOS = (1, 2, 4, 8, 16)
 ROWS, GRID = 60, 41
+MOST_ROWS = 500  # so that each state can still have thousands of samples
 METHODS = {
     "classical": "Classical errors assume one noise level, so they use the average everywhere.",
     "HC3": "HC3 repairs the confidence band. Its prediction band still uses the average noise.",
@@ -38,7 +39,8 @@ def unequal_noise(
 
     `truth` (x + x² unless given), `x` (60 rows) and `sigma` are as for `pt.coverage`. The noise
     grows by the factor `ratio` from the lowest x to the highest, and keeps its mean variance.
-    The traits are `ratio` and `errors`.
+    Of more than 500 rows, 500 with the same spread are simulated. The traits are `ratio` and
+    `errors`.
 
     >>> unequal_noise(np.exp, 30, 0.1).errors
     'classical'
@@ -46,10 +48,14 @@ def unequal_noise(
     if truth is None:
         truth, x = gentle_bend, ROWS if x is None else x
     world = read_setting(truth, x, sigma, data=data)
+    note = ""
+    if world.data.n > MOST_ROWS:
+        note = f" The samples have {MOST_ROWS} rows, spread as the {world.data.n:,} are."
+        world = world.on(like(world.data, MOST_ROWS))
     _, degree = degrees_offered(world.data, degree, None, (usual_degree(truth),) * 2, least=0)
     world, (predictor,) = world.judged_on(GRID), world.data.predictors
     worlds = {ratio: _tilted(world, ratio) for ratio in RATIOS}
-    count = partial(coverage, degree=degree, level=level, seed=seed, runs=world.runs(None, 2e6))
+    count = partial(coverage, degree=degree, level=level, seed=seed)
     results = {(r, e): count(worlds[r], errors=e) for r in RATIOS for e in METHODS}
     shown = style.thin(world.data.x[:, 0], most=MOST_POINTS)
     samples = {ratio: next(worlds[ratio].samples(1, seed))[0, shown] for ratio in RATIOS}
@@ -85,7 +91,7 @@ def unequal_noise(
             line.set_ydata(shares)
             readouts[f"{kind.title()} coverage"] = f"{shares.min():.0%} to {shares.max():.0%}"
         readouts["Mean confidence width"] = f"{result.pointwise.confidence_width.mean():.3g}"
-        return View(readouts, METHODS[errors])
+        return View(readouts, METHODS[errors] + note)
 
     return Explorer(
         figure,
