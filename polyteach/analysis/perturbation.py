@@ -9,7 +9,7 @@ import pandas as pd
 
 from polyteach.analysis.design import Design
 from polyteach.core.fitting import Fit
-from polyteach.core.result import Result
+from polyteach.core.result import Result, format_number
 from polyteach.core.solution import Solution
 
 
@@ -57,7 +57,7 @@ class Perturbation(Result):
         return (
             f"In {len(self.coef)} refits with {self.fit.data.response} nudged by about "
             f"{self.size:.2g}, the curve moved by up to {curve:.2g} and the term "
-            f"{moves.idxmax()} by up to {moves.max():.2g}. {verdict}"
+            f"{moves.idxmax()} by up to {format_number(moves.max())}. {verdict}"
         )
 
 

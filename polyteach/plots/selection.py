@@ -37,8 +37,9 @@ def plot_selection(selection: Selection, ax: Axes | None = None, rule: str | Non
         line, bar = evidence_panel(ax, top)
         show_evidence(line, bar, found)
         style.label(ax, y=found.measure, title=f"{NAMES[rule.casefold()]}: {found.reading}")
-        if bar.get_visible():
-            style.legend(ax)
+        chosen = selection.choices[rule.casefold()]
+        ax.axvline(chosen, color=style.HIGHLIGHT, linewidth=1.5, label=f"Chosen: degree {chosen}")
+        style.legend(ax)
         return ax
     if ax is None:
         figure, (scores, ax) = style.figure(1, 2, size=(8.6, 3.9), width_ratios=[1.25, 1])

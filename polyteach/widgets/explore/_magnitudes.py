@@ -78,7 +78,7 @@ def _normalised(result: Magnitudes) -> tuple[np.ndarray, np.ndarray, np.ndarray]
 
 
 def _four_places(value: float) -> str:
-    return f"{value:.4f}" if abs(value) < 1e4 else f"{value:.3g}"
+    return format(value, ".4f" if abs(value) < 1e4 else ".3g").replace("-", "−")
 
 
 def _verdict(result: Magnitudes, degree: int) -> str:
