@@ -20,6 +20,17 @@ CURVES = [
     lambda x: np.log(x + 1.1),
     lambda x: 1 / (1 + 25 * x**2),
 ]
+OTHER_CURVES = [  # on [0, 1]; a check on designs that did not set the rule's constants
+    lambda x: np.sin(5 * x + 1),
+    lambda x: np.exp(-6 * x),
+    lambda x: np.log(x + 0.02),
+    lambda x: np.sqrt(x + 0.01),
+    lambda x: np.tanh(6 * x - 2.5),
+    lambda x: x / (x + 0.15),
+    lambda x: np.exp(-20 * (x - 0.4) ** 2),
+    lambda x: np.exp(-2 * x) * np.cos(9 * x),
+    lambda x: 1 / (1 + 100 * (x - 0.5) ** 2),
+]
 
 
 def run() -> Iterator[Row]:
@@ -27,6 +38,7 @@ def run() -> Iterator[Row]:
     yield cross_validation(100_000, "`numpy.polyfit` loop", with_polyfit, 20)
     yield from study()
     yield from recommended_rule()
+    yield from recommended_rule_elsewhere()
 
 
 def cross_validation(n, name, peer, ratio) -> Row:
@@ -123,3 +135,21 @@ def recommended_rule() -> Iterator[Row]:
     risk = pt.selection_study(CURVES, narrow, sigmas=sigmas, **options).table.risk_ratio
     work = "Its risk over the best fixed degree's: sine, exponential, logarithm, Runge"
     yield Row(work, risk["adaptive"], "BIC", risk["bic"], limit=1.3, unit="×")
+
+
+def recommended_rule_elsewhere() -> Iterator[Row]:
+    options = {"noises": "gaussian", "selectors": ["adaptive", "bic"], "progress": False}
+    for n in (12, 20, 100, 1000):
+        x, shares = np.linspace(0, 1, n), np.array([0.01, 0.03, 0.1, 0.3, 1])
+        risk = sum(
+            pt.selection_study(
+                f, x, sigmas=shares * f(x).std(), runs=500, **options
+            ).table.risk_ratio
+            for f in OTHER_CURVES
+        ) / len(OTHER_CURVES)
+        work = f"The same on {len(OTHER_CURVES)} curves, with {n:,} rows and 1% to 100% noise"
+        yield Row(work, risk["adaptive"], "BIC", risk["bic"], limit=1.3, unit="×")
+    for n in (12, 100):
+        wrong = 100 * pt.selection_study([0], range(n), sigmas=1, **options).table.too_high
+        work = f"Trends that it finds in pure noise, with {n} rows"
+        yield Row(work, wrong["adaptive"], "BIC", wrong["bic"], unit="%")
