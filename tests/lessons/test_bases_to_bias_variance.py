@@ -19,7 +19,8 @@ def test_bases():
         f"10^{np.log10(v.cubic.table.unit_condition['raw']):.0f}$. The normal",
         f"p = {v.pvalues['centred'][-1]:.3f}",
         f"{-effects[3]:.1f}^2 + {-effects[4]:.1f}^2 \\approx {effects[3:] @ effects[3:]:.0f}",
-        f"of {v.kappa:.1f}, and minus {-v.forecast:.0f} million",
+        f"of {v.kappa:.0f}, and a family that eats {v.meals / 4000:.0f} times its income",
+        f"10^{{{np.log10(np.linalg.cond(np.vander(v.year, 3))):.0f}}}$ in raw powers",
     )
     assert np.linalg.matrix_rank(np.vander(v.year, 5)) == 3
     assert 3.5 < lost.QR["raw"] < 7 < lost["normal equations"]["raw"]
@@ -38,6 +39,8 @@ def test_uncertainty():
     assert not unquoted(
         prose,
         f"other {v.fit.n} that",
+        f"had $t = {pt.fit('income', 'food', 2, data=pt.datasets.engel()).table.t.iloc[2]:.0f}$",
+        f"has $t = {v.fit.table.t.iloc[2]:.1f}$ and $p = {v.fit.pvalues.iloc[2]:.2f}$",
         f"{100 * classical.slope[500]:.0f} centimes in a poor household and "
         f"{100 * classical.slope[2500]:.0f} in",
         f"within {margins[0]:.0f} francs",

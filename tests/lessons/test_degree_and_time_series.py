@@ -37,6 +37,7 @@ def test_time_series():
         prose,
         f"miss by {misses.iloc[0]:.0f} and {misses.iloc[1]:,.0f}, and the fitted cubic by "
         f"{misses.iloc[2]:.0f}",
+        f"rough, {np.sqrt(v.variances[3] / 20):.1f} for",
         f"right in {paper.correct['adaptive']:.1%} of runs",
         f"first to last: {closer['differences']:.0%}",
         f"rises by {v.yearly.leading_coef:.2f} a year",

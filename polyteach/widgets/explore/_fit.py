@@ -14,7 +14,6 @@ from polyteach.data import datasets
 from polyteach.plots import style
 from polyteach.plots.fit import label_x, points_label, positions
 from polyteach.widgets import Drag, Explorer, Live, Slider, Toggle, View, follow
-from polyteach.widgets.view import plain
 
 USUAL_MAX_DEGREE = 8
 MOST_POINTS = 600
@@ -85,8 +84,8 @@ def fit(
                 "Adjusted R²": f"{1 - unexplained * (rows.n - 1) / spare:.4f}",
                 "Top leverage": f"{leverage:.3f}",
             },
-            f"Degree {degree} spends {degree + 1} of {rows.n:,} degrees of freedom. Where a point "
-            f"pulls hardest, the curve follows {plain(round(100 * leverage, 1))}% of its move.",
+            f"Degree {degree} fits {degree + 1} coefficient{'s' * (degree > 0)} to {rows.n:,} "
+            f"rows, which leaves {spare:,} to estimate the noise.",
         )
 
     return Explorer(
