@@ -13,8 +13,15 @@ def test_extrapolation():
     fan, check, weight = v.fan.table, v.check.table, v.a["degree 8"][1980]
     plane, runge = v.plane.predict(v.days), pt.runge().table
     three = pt.hidden_extrapolation(v.plant.iloc[:, :3], v.plant.loss, 2)
+    pasts = [v.census[v.census.year <= last] for last in range(1960, 2011, 10)]
+    steady, wild = (
+        [pt.fit("year", "population", d, data=past).predict(2020)[0] for past in pasts]
+        for d in (2, 5)
+    )
     assert not unquoted(
         prose,
+        f"between {min(steady):.0f} and {max(steady):.0f} million",
+        f"from {wild[0]:.0f} million to −{-wild[1]:,.0f}",
         f"give {fan.forecast[7]:.0f} million and −{-fan.forecast[8]:.0f} million",
         f"takes {weight:.0f} times the 1980 count",
         f"{fan.leverage[2]:.1f} for the quadratic and {round(fan.leverage[8], -4):,.0f} for degree",
@@ -22,7 +29,7 @@ def test_extrapolation():
         f"prefers degree {v.shuffled.degree}",
         f"cover only {v.nineties.table.covered[2]:.0%}",
         f"Degree {v.nineties.degree} wins",
-        f"above {v.check.limit:.2f}; the manager's has {check.leverage[1]:.0f}",
+        f"data is {v.check.limit:.2f}; the manager's day has {check.leverage[1]:.0f}",
         f"the plane says {plane[1]:.0f} and the quadratic {check.fit[1]:.0f}",
         f"about {v.check.share:.0%} of this box",
         f"takes that to {three.share:.0%}",
@@ -33,6 +40,8 @@ def test_extrapolation():
         f"±{fan.upper[2] - fan.forecast[2]:.0f} million",
     )
     assert v.forecast.tolist() == pytest.approx(fan.forecast[[2, 8]].tolist())
+    assert round(v.a["degree 2"][1980], 1) == 0.2
+    assert pt.cross_validate("year", "population", max_degree=8, data=v.known).degree == 2
     assert round((1 - v.quadratic.r2) / (1 - v.eighth.r2)) == 8
     assert v.eighth.predict(2014) > 0 > v.eighth.predict(2015)
     assert v.fan.at([1996]).leverage[8, 0] > 1

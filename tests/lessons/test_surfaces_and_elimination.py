@@ -15,13 +15,14 @@ def test_surfaces():
         prose,
         f"falls to {additive[0].r2:.2f}",
         f"only brings it to {additive[1].r2:.2f}",
-        f"gains {v.slopes.slope[0]:.2f} g in a short run and loses {-v.slopes.slope[2]:.2f} g",
+        f"gains {v.slopes.slope[0]:.2f} g per °C in a short run",
+        f"loses {-v.slopes.slope[2]:.2f} g per °C",
         f"along temperature by {-v.b[4]:.3f}",
         f"we have {v.along_time.max():.0f} g",
         f"{peak.x[0]:.1f} °C for {peak.x[1]:.1f} minutes",
         f"about {peak.stderr[0]:.0f} °C and {peak.stderr[1]:.0f} minutes",
         f"promises {peak.value:.0f} g: {peak.value - v.along_time.max():.0f} g more",
-        f"With p = {v.oil.interactions.p.iloc[0]:.2f}",
+        f"$F = {v.oil.interactions.F.iloc[0]:.2f}$ and p = {v.oil.interactions.p.iloc[0]:.2f}",
     )
     np.testing.assert_allclose(v.b, v.model.coef)
     assert (round(v.b[1], 1), round(v.model.r2, 2)) == (18.8, 0.99)
@@ -32,7 +33,7 @@ def test_surfaces():
 
 def test_elimination():
     v, prose = run("10_elimination")
-    found = sum(verdict.terms == v.classical.terms for verdict in v.verdicts)
+    alarms = sum(len(pt.eliminate(trial.full).terms) > 1 for trial in v.trials)
     assert not unquoted(
         prose,
         f"The smallest p-value among them is {v.full.pvalues.iloc[1:].min():.2f}",
@@ -46,9 +47,13 @@ def test_elimination():
         f"In {v.convicted} of the 200 trials",
         f"p-value of {v.trials[0].fit.pvalues.min():.4f}",
         f"raises {v.rejected} false alarms",
-        f"found in {found} of 100",
+        f"found in {v.found} of 100",
+        f"the same noise gives {alarms} false",
     )
     assert list(v.X) == list(v.classical.fit.coef.index) == ["1", "D^2", "M^4"]
+    exposing = [step for step in v.classical.steps if step.label in ("M*D", "M^3")]
+    assert exposing[0].before.pvalue((4, 0)) > 0.2 > 0.05 > exposing[0].after.pvalue((4, 0))
+    assert exposing[1].before.pvalue((4, 0)) > 0.01 > 1e-4 > exposing[1].after.pvalue((4, 0))
     assert np.ptp(v.classical.table.adj_r2) < 0.0002
     assert len(pt.eliminate(v.full, alpha=0.2, hierarchy=False).terms) == 6
     assert len(v.hers.terms) == len(v.ours.terms) == 6

@@ -40,7 +40,8 @@ def extrapolation(
     2000.0
     """
     if x is None and y is None and data is None:
-        x, y, data = "year", "population", datasets.census()
+        x, y = "year", "population (millions)"
+        data = datasets.census().rename(columns={"population": y})
     rows = prepare(x, y, data=data, weights=weights)
     max_degree = whole_number(max_degree, "max_degree", 1, MOST_DEGREE)
     tests = _backtests(rows, max_degree)
