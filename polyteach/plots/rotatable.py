@@ -13,6 +13,8 @@ from polyteach.plots.contours import held_note
 from polyteach.plots.fit import points_label
 
 GRID_POINTS = 33
+GREY = "#737d88"  # A figure can't tell the theme, and this reads on a light page and a dark one.
+OUTLINED = {"color": style.DATA, "line": {"color": style.GRID, "width": 1}}  # and so do these
 
 
 def plot_rotatable(surface: Surface, ax: None = None, x: Any = None, y: Any = None) -> Any:
@@ -23,9 +25,7 @@ def plot_rotatable(surface: Surface, ax: None = None, x: Any = None, y: Any = No
         raise PolyteachError("The 3-D view is a plotly figure, so it can't be drawn on ax.")
     data, grid = surface.fit.data, surface.grid(x, y, GRID_POINTS)
     figure = scene(surface, grid, style.thin(*data.x.T[list(grid.pair)], data.y))
-    figure["layout"] |= {"paper_bgcolor": style.PAPER, "template": "none"}
-    figure["data"][1]["marker"]["color"] = style.DATA
-    return go.Figure(figure)
+    return go.Figure(figure, layout_template="none")
 
 
 def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
@@ -33,10 +33,8 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
     drawn at its residual from the surface, while its hover still shows its own values."""
     data, pair = surface.fit.data, list(grid.pair)
     predictors = [data.predictors[v] for v in pair]
-    names, response = (
-        [_text(p.name if p.origin else p.label) for p in predictors],
-        _text(data.response),
-    )
+    names = [_text(p.name if p.origin else p.label) for p in predictors]
+    response = _text(data.response)
     where = "".join(
         f"{name}: %{{{axis}{'' if p.origin else ':.10~g'}}}<br>"
         for name, axis, p in zip(names, "xy", predictors, strict=True)
@@ -59,7 +57,7 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
         "mode": "markers",
         "x": _shown(predictors[0], data.x[rows, pair[0]]),
         "y": _shown(predictors[1], data.x[rows, pair[1]]),
-        "marker": {"size": 2.2 if len(rows) > 200 else 3.5, "color": style.MUTED},
+        "marker": {"size": 2.2 if len(rows) > 200 else 4, **OUTLINED},
         "name": points_label(len(rows), data.n) + ", as residuals from it" * bool(note),
         "hovertemplate": f"{where}Observed {response}: %{{customdata[0]:.10~g}}<br>"
         f"Predicted {response}: %{{customdata[1]:.7~g}}<br>"
@@ -77,7 +75,7 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
         "height": 480,
         "margin": dict.fromkeys("lrtb", 0),
         "paper_bgcolor": "rgba(0, 0, 0, 0)",
-        "font": {"color": style.INK},
+        "font": {"color": GREY},
         "hoverlabel": {"bgcolor": style.PAPER, "font": {"color": style.INK}},
         "legend": {"orientation": "h", "x": 0.5, "xanchor": "center", "y": 1, "yanchor": "top"},
         "scene": {name: axis | {"title": {"text": title}} for name, title in titles}

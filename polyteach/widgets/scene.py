@@ -16,7 +16,7 @@ PANELS, CAPTION = '<div class="pt-panels">', '<p class="pt-caption"'
 BESIDE = """\
 <div style="display:flex;flex-wrap:wrap;align-items:center;padding:0 6px">\
 <div data-scene="{scene}" role="application" tabindex="0" aria-label="{alt}" \
-style="flex:5 1 380px;min-width:0;height:{height}px;overflow:hidden"></div>\
+style="flex:5 1 380px;min-width:0;aspect-ratio:6/5;max-height:{height}px;overflow:hidden"></div>\
 <div style="flex:4 1 310px;min-width:0">"""
 
 

@@ -115,7 +115,7 @@ def elimination(
         return View(
             readouts | {"AIC": f"{model.aic:,.1f}", "BIC": f"{model.bic:,.1f}"},
             f"{caption} {run.stop_reason}" if finished else caption,
-            Table(model.table.drop(columns="t"), fade=protected, formats={"p": _pvalue}),
+            Table(model.table[["p", "coef", "stderr"]], fade=protected, formats={"p": _pvalue}),
             _question(run, step) if guess and not finished else None,
         )
 

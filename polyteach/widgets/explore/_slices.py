@@ -18,6 +18,7 @@ from polyteach.widgets import Explorer, Slider, Toggle, View, follow
 from polyteach.widgets.explore._surface import oil_or, with_and_without
 
 MARK: dict[str, Any] = {"color": style.HIGHLIGHT, "zorder": 5, "clip_on": False}
+LAYOUT = {"width_ratios": [1.1, 1], "wspace": 0.08}
 
 
 def slices(
@@ -46,7 +47,7 @@ def slices(
     stops = {v: _stops(fits[True], v) for v in pair}
     start = [min(stops[v].values(), key=lambda stop: abs(stop - fits[True].held[v])) for v in pair]
 
-    figure, panels = style.figure(2, 2, size=(8.6, 4.2), width_ratios=[1.1, 1])
+    figure, panels = style.figure(2, 2, size=(8.6, 4.2), gridspec_kw=LAYOUT)
     place = panels[0, 0].get_gridspec()[:, 0]
     panels[1, 0].remove()
     (ax := panels[0, 0]).set_subplotspec(place)

@@ -50,7 +50,7 @@ def surface(
     heights = np.concatenate([frames[degree, True][1]["z"], np.quantile(grid.z, [0.05, 0.95])])
     margin = 0.15 * (np.ptp(heights) or abs(heights[0]) or 1)
     scene = rotatable.scene(first, grid, drawn)
-    scene["layout"] |= {"height": 400, "showlegend": False}
+    scene["layout"] |= {"height": 340, "showlegend": False}
     scene["layout"]["scene"]["zaxis"]["range"] = [heights.min() - margin, heights.max() + margin]
 
     figure, ax = style.figure(size=(4.1, 3.5))

@@ -28,9 +28,10 @@ async function enableScene(scene, model) {
   const { data, layout, frames, sizes } = JSON.parse(scene.dataset.scene);
   scene.dataset.scene = "";
   await loadPlotly(model);
-  // On a phone, stand back far enough to see the axes.
+  // The height sets the scale. Where it has shrunk, as on a phone, the labels have not: stand back.
   const { eye } = layout.scene.camera;
-  if (scene.offsetWidth && scene.offsetWidth < layout.height) for (const axis in eye) eye[axis] *= 1.25;
+  if (scene.offsetHeight && scene.offsetHeight < layout.height) for (const axis in eye) eye[axis] *= 1.15;
+  delete layout.height;
 
   function paint() {
     const state = model.get("_state").reduce((sum, position, i) => sum * sizes[i] + position, 0);
