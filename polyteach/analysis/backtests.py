@@ -58,8 +58,9 @@ def backtest(
             f"fit and {held.sum():,} to test. It takes 3 to fit, with more than one value of x, "
             "and 1 to test. Move the cutoff or add rows."
         )
-    fits = degrees_from_one(prepared.take(~held), max_degree)
-    return Backtest(fits, prepared.take(held), float(place), probability(level, "level"))
+    fits = degrees_from_one(prepared.take(np.flatnonzero(~held)), max_degree)
+    rest = prepared.take(np.flatnonzero(held))  # positions are quicker than a mask
+    return Backtest(fits, rest, float(place), probability(level, "level"))
 
 
 @dataclass(frozen=True, eq=False, repr=False)

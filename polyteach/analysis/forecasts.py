@@ -36,12 +36,12 @@ def forecasts(fits: Candidates, x: np.ndarray, level: float, weights: Any = None
     average = 1.0 if data.weights is None else np.mean(1 / data.weights)
     with np.errstate(over="ignore", invalid="ignore"):
         q = fits.solution.orthonormal(x).T
-        variance = np.cumsum(q**2, axis=0)
+        variance = fits.included @ q**2
     if not np.isfinite(variance).all():
         raise PolyteachError("That is so far from the data that the forecast overflows float64.")
     scale = np.array([t_multiplier(level, df) for df in spare]) * np.sqrt(fits.rss / spare)
     margin = scale[:, None] * np.sqrt(variance + (average if weights is None else 1 / weights))
-    fit = np.cumsum(q * fits.solution.effects[:, None], axis=0)
+    fit = (fits.included * fits.solution.effects) @ q
     return Forecasts(fit, variance / average, margin)
 
 
