@@ -21,6 +21,13 @@ def test_bases_changes_everything_but_the_curve(opened):
     assert view.readouts["Condition number"] == f"{condition / 1e8:.1f} × 10⁸"
 
 
+def test_bases_moves_long_integers_without_merging_them(opened):
+    steps = np.arange(9)
+    explorer = opened(pt.explore.bases, 1_700_000_000 * 10**9 + steps, 5 * steps**2)
+    for offset in explorer.offset.values:
+        assert explorer.update("raw", 2, offset).table.frame.iloc[0, -1] == pytest.approx(5)
+
+
 def test_slope_draws_the_tangent_and_its_interval(opened):
     x = np.linspace(0, 4, 20)
     y = np.sin(x) + np.random.default_rng(0).normal(0, 0.1, 20)

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from math import modf
 from typing import Any
 
 import numpy as np
@@ -90,7 +91,7 @@ def bases(
     def state(basis: str, degree: int, offset: float) -> tuple[Any, ...]:
         solution, sample = solved(degree, offset)
         design, written = Design.of(solution, basis), Fit(solution).in_basis(basis)
-        columns = design_matrix(solution, basis, grid + offset).T
+        columns = design_matrix(solution, basis, grid + modf(offset)[0]).T
         segments = [np.c_[across, column / np.abs(column).max()] for column in columns]
         logs = np.log10(design.singular_values / design.singular_values[0])
         span = f"Raw powers of x, which runs from {plain(low + offset)} to {plain(high + offset)}."
@@ -126,8 +127,10 @@ def bases(
 
 
 def _moved(rows: Data, offset: float) -> Data:
-    predictors = (Predictor("x", offset=rows.predictors[0].offset),)
-    return replace(rows, x=rows.x + offset, predictors=predictors)
+    """The whole part of the offset is kept apart from x, so that adding it costs x no digits."""
+    fraction, whole = modf(offset)
+    predictors = (Predictor("x", offset=rows.predictors[0].offset + int(whole)),)
+    return replace(rows, x=rows.x + fraction, predictors=predictors)
 
 
 def _offsets(low: float, high: float) -> list[float]:
