@@ -14,11 +14,12 @@ from polyteach.grading import plain
 from polyteach.grading.copies import imports_of, student_cells
 from polyteach.grading.formats import digest
 from polyteach.grading.gradebook import Gradebook
-from polyteach.grading.grader import Grader, Record, new_record
+from polyteach.grading.grader import Grader
 from polyteach.grading.inbox import Entry, collect
 from polyteach.grading.master import Master, read_master
 from polyteach.grading.publish import publish
 from polyteach.grading.questions import Question, Written
+from polyteach.grading.records import Record, new_record
 from polyteach.grading.release import questions_of
 from polyteach.grading.rendering import cells_html, source_html
 from polyteach.grading.rows import Row, reconcile

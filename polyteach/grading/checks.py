@@ -20,7 +20,10 @@ from polyteach.grading.mistakes import advice_for
 from polyteach.grading.questions import Malformed, Question, Written, is_blank, points_text
 from polyteach.grading.workspace import Answers, as_answer, select
 
-FORM_ONLY = "This set is graded, so the check does not say whether your answer is right."
+FORM_ONLY = (
+    "This set is graded, so the check does not say whether your answer is right. "
+    "What counts is the value that reaches this cell when the notebook runs from the top."
+)
 
 
 class Handout:

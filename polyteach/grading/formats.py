@@ -5,6 +5,7 @@ Handouts already in students' hands depend on everything here. Add to it; change
 
 import base64
 import hashlib
+import hmac
 import json
 import re
 import unicodedata
@@ -50,6 +51,11 @@ def unpack(word: str) -> dict[str, Any]:
 def digest(*parts: object) -> str:
     """A SHA-256 fingerprint of some text and numbers."""
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def signature(secret: str, set_name: str, data: Any) -> str:
+    """Shows that a handout's data are the ones that the instructor released."""
+    return hmac.new(secret.encode(), digest(set_name, data).encode(), "sha256").hexdigest()
 
 
 def normal_id(student: object) -> str:

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import functools
-import hmac
 import itertools
-from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
@@ -14,40 +12,19 @@ from polyteach.core.errors import PolyteachError
 from polyteach.grading import plain
 from polyteach.grading.compare import Tolerance
 from polyteach.grading.copies import public_data, student_cells
-from polyteach.grading.formats import FORMAT, digest, unpack, variant_of
+from polyteach.grading.formats import digest, signature, unpack, variant_of
 from polyteach.grading.key import BrokenMaster, Key
 from polyteach.grading.marking import Verdict, judge
 from polyteach.grading.master import Master
 from polyteach.grading.questions import Written
+from polyteach.grading.records import Record, new_record, note_outputs, shown_cell
 from polyteach.grading.regions import Layout
 from polyteach.grading.sandbox.launcher import Launcher
 from polyteach.grading.sandbox.limits import Limits, OutOfTime, alarm
 from polyteach.grading.sandbox.session import Output, Session, Unfinished
-from polyteach.grading.submission import SETUP, Submission, Ungradable, printable, read_submission
+from polyteach.grading.submission import SETUP, Submission, Ungradable, read_submission
 
-Record = dict[str, Any]  # what is known of one submission, as it is stored
 OTHER_DATA = "Graded on its handout's data, which the master no longer gives."
-BLOCKED = "An answer may be missing for want of a library, file or program that grading lacks."
-LACKING = tuple(
-    f"raised {name}Error"
-    for name in ("ModuleNotFound", "Import", "Permission", "FileNotFound", "URL")
-)
-TROUBLE_STATUS = {
-    "error": "cell error",
-    "timeout": "timed out",
-    "memory": "out of memory",
-    "crashed": "crashed",
-}
-
-
-def new_record(**known: Any) -> Record:
-    blank = {"student": "", "status": [], "notes": [], "cells": [], "answers": {}}
-    return {"format": FORMAT, **blank, **known}
-
-
-def signature(secret: str, set_name: str, data: Any) -> str:
-    """Shows that a handout's data are the ones that the instructor released."""
-    return hmac.new(secret.encode(), digest(set_name, data).encode(), "sha256").hexdigest()
 
 
 class Grader:
@@ -119,7 +96,7 @@ class Grader:
             for index, cell in enumerate(submission.cells)
             if cell.kind == "code" and cell.source.strip()
         }
-        record["cells"] = [_shown(layout, index) for index in range(len(submission.cells))]
+        record["cells"] = [shown_cell(layout, index) for index in range(len(submission.cells))]
         session = Session(self._launcher, self._limits, self.master.handle, data)
         with contextlib.closing(session):
             session.run_all(self._deleted_opening(submission))
@@ -129,10 +106,7 @@ class Grader:
             with alarm(self._limits.notebook_seconds):
                 verdicts = judge(key, answers)
 
-        _note_outputs(record, outputs)
-        if _is_blocked(outputs.values(), verdicts.values()):
-            record["status"].append("blocked")
-            record["notes"].append(BLOCKED)
+        note_outputs(record, outputs, verdicts.values())
         for question in questions:
             region = layout.region(question.name)
             if isinstance(question, Written):
@@ -163,43 +137,6 @@ def _released(content: str, secret: str) -> tuple[str, list[Any]]:
         return str(stored["set"]), list(stored["data"]) if genuine else []
     except (PolyteachError, KeyError, TypeError):
         return "", []
-
-
-def _shown(layout: Layout, index: int) -> dict[str, Any]:
-    cell = layout.cells[index]
-    checks_only = layout.checks[index] and layout.untouched[index] and not layout.answers[index]
-    source = "" if checks_only else SETUP.sub("", cell.source)
-    if layout.untouched[index] and source != cell.source:
-        source = ""
-    return {
-        "kind": cell.kind,
-        "source": source,
-        "pictures": cell.pictures,
-        "checks": layout.checks[index],
-    }
-
-
-def _note_outputs(record: Record, outputs: dict[int, Output]) -> None:
-    troubled = {index: output for index, output in outputs.items() if output.trouble}
-    for index, output in outputs.items():
-        record["cells"][index] |= asdict(output)
-    statuses = (TROUBLE_STATUS.get(output.trouble, "over a limit") for output in troubled.values())
-    record["status"] += dict.fromkeys(statuses)
-    for index, output in itertools.islice(troubled.items(), 3):
-        what, _, message = output.explanation.partition(":")
-        library = (
-            printable(message[:80]) if what == LACKING[0] else ""
-        )  # for the instructor to install
-        record["notes"].append(f"Cell {index + 1} {what}{':' * bool(library)}{library}.")
-    if len(troubled) > 3:
-        record["notes"].append(f"{len(troubled) - 3} more cells failed.")
-
-
-def _is_blocked(outputs: Iterable[Output], verdicts: Iterable[Verdict]) -> bool:
-    """Whether a cell failed as it would not on the student's machine, and an answer is missing."""
-    return any(output.explanation.startswith(LACKING) for output in outputs) and any(
-        verdict.outcome == "blank" or "raised NameError" in verdict.detail for verdict in verdicts
-    )
 
 
 def _strays(layout: Layout, outputs: dict[int, Output], kind: str) -> list[int]:

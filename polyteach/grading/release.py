@@ -12,11 +12,12 @@ from polyteach.core.errors import PolyteachError
 from polyteach.grading import plain
 from polyteach.grading.cells import DAMAGE, Cell, stamp_of
 from polyteach.grading.copies import imports_of, public_data, student_notebook
-from polyteach.grading.formats import file_name, normal_id, pack
-from polyteach.grading.grader import Grader, Record, signature
+from polyteach.grading.formats import file_name, normal_id, pack, signature
+from polyteach.grading.grader import Grader
 from polyteach.grading.key import Key
 from polyteach.grading.master import Master
 from polyteach.grading.questions import Question, Written
+from polyteach.grading.records import Record
 from polyteach.grading.sandbox.confine import obstacle
 from polyteach.grading.sandbox.launcher import Launcher, launcher
 from polyteach.grading.sandbox.limits import Limits

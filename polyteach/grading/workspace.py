@@ -46,8 +46,9 @@ class Answers:
 
     def __getitem__(self, name: str) -> Any:
         """An answer that was blank at its check, or has none, is the variable as it is now."""
-        if (value := self._noted.get(name)) is None:
-            return self._namespace.get(name)
+        value, latest = self._noted.get(name), self._namespace.get(name)
+        if value is None:
+            return latest
         if not isinstance(value, FunctionType):
             return value
         scope = self._namespace | self._scopes[name] | {name: value}
@@ -59,7 +60,15 @@ class Answers:
                 moved.__kwdefaults__ = item.__kwdefaults__
                 vars(moved).update(vars(item))
                 scope[other] = moved
-        return scope[name]
+        checked = scope[name]
+        if latest is value or not callable(predict := getattr(latest, "predict", latest)):
+            return checked
+
+        def answer(*arguments: Any, **options: Any) -> Any:
+            result = checked(*arguments, **options)  # a function left blank returns nothing
+            return predict(*arguments, **options) if is_blank(result) else result
+
+        return answer
 
 
 def as_answer(value: Any) -> Any:

@@ -73,6 +73,7 @@ NUISANCES = {
         "import subprocess\nsubprocess.Popen(['sleep', '5'], start_new_session=True)",
         "cell error",
     ),
+    "own_module": ("open('mine.py', 'w').write('k = 2')\nimport mine\n%cd .", ""),
     "quiet": ("import matplotlib.pyplot as plt\nplt.plot(x);", ""),
     "stdout_closed": ("import sys\nsys.stdout = None", ""),
     "plot": ("import matplotlib.pyplot as plt\nplt.plot(x, y)\nplt.title('$x^2$')\nplt.show()", ""),
@@ -121,6 +122,13 @@ def results(quiz, tmp_path_factory):
             "reused_global",
             model="c = np.polyfit(x, y, 2)\nf = lambda t: np.polyval(c, t)\nmodel = lambda t: f(t)",
             sigma="c = f = None\nsigma = pt.fit(x, y, degree=2).sigma",
+        ),
+        "answered_below": solved(
+            "answered_below",
+            design="def design(x, degree):\n    ...",
+            coef="coef = np.polyfit(x, y, 2)[::-1]",
+            sigma="sigma = ...",
+            last="sigma = model.sigma\ndef design(x, d): return x[:, None] ** np.arange(d + 1)",
         ),
         "idle_import": solved(
             "idle_import",
@@ -218,7 +226,7 @@ def test_a_troublesome_cell_costs_only_itself(results, name):
     "name",
     [
         *("no_checks", "no_setup", "no_imports", "no_metadata", "duplicated", "reordered"),
-        *("reused_name", "reused_global", "renamed (1).txt", "own.zip"),
+        *("reused_name", "reused_global", "answered_below", "renamed (1).txt", "own.zip"),
     ],
 )
 def test_a_rearranged_notebook_keeps_its_marks(results, name):

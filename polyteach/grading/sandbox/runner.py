@@ -48,6 +48,7 @@ class Runner:
     def start(self, job: dict[str, Any]) -> dict[str, Any]:
         self._seconds, self._megabytes = job["seconds"], job["megabytes"]
         os.chdir(job["scratch"])
+        sys.path.append(job["scratch"])  # for a module made by %%writefile
         os.environ["HOME"] = os.environ["TMPDIR"] = tempfile.tempdir = job["scratch"]
         self._answers = Answers(self._shell.user_ns)
         # Among the builtins, %reset cannot remove it.

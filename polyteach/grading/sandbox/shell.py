@@ -45,7 +45,8 @@ class Transcript(io.TextIOBase):
     def show(self, bundle: dict[str, Any]) -> None:
         picture = bundle.get("image/png")
         if picture is None:
-            self.write(bundle.get("text/plain", NOT_SHOWN) + "\n")
+            if "text/plain" in bundle or NOT_SHOWN + "\n" not in self.parts:
+                self.write(bundle.get("text/plain", NOT_SHOWN) + "\n")
         elif len(self.figures) < MOST_FIGURES:
             encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
             self.figures.append(encoded.replace("\n", ""))
@@ -162,6 +163,7 @@ def make_shell(folder: str) -> Shell:
         return timeit(REPEATS.sub("-n1 -r1 ", line), cell, local_ns=shell.user_ns)
 
     shell.register_magic_function(time_once, "line_cell", "timeit")
+    shell.db = {}  # %cd would write its history to disk
     plt.rcdefaults()
     plt.switch_backend("agg")
     plt.show = shell.show_figures
