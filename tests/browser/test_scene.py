@@ -48,10 +48,12 @@ def test_it_turns_by_keyboard_and_hovers_the_current_fit(lab, open_page, tmp_pat
     file = write_notebook(lab.folder / "scene.ipynb", SOURCE)
     page = lab.open(file.name)
     lab.run_all(page)
+    lab.command(page, "docmanager:save")
+    exported = tmp_path / "scene.html"
+    exported.write_text(notebook_html(nbformat.read(file, 4)), "utf-8")
+    offline = open_page(exported)  # Now, so that the two pages load plotly side by side
+
     check(page)
     lab.command(page, "docmanager:save")
     assert file.stat().st_size < 1_000_000  # Without plotly's script
-
-    exported = tmp_path / "scene.html"
-    exported.write_text(notebook_html(nbformat.read(file, 4)), "utf-8")
-    check(open_page(exported))
+    check(offline)
