@@ -10,14 +10,8 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.candidates import Candidates
-from polyteach.analysis.forecasts import (
-    HELD_SHARE,
-    degrees_from_one,
-    forecasts,
-    limit_note,
-    naming,
-    one_x,
-)
+from polyteach.analysis.forecasts import HELD_SHARE, degrees_from_one, forecasts, limit_note, one_x
+from polyteach.analysis.wording import naming
 from polyteach.core.checks import one_of, probability
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data, prepare

@@ -12,7 +12,8 @@ import pandas as pd
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.inclusion import Inclusion, inclusion_rates
 from polyteach.analysis.removal import Rule
-from polyteach.analysis.steps import Model, Step, listed
+from polyteach.analysis.steps import Model, Step
+from polyteach.analysis.wording import listed
 from polyteach.core.checks import one_of, probability
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit, fit

@@ -10,12 +10,12 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.candidates import Candidates, candidates
+from polyteach.analysis.wording import naming
 from polyteach.core.checks import probability
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data, prepare
 from polyteach.core.result import Result, format_number
-from polyteach.core.variables import Predictor
 
 DEFAULT_MAX_DEGREE = 5
 HELD_SHARE = 0.2  # of the range of x, where no cutoff or horizon is given
@@ -128,16 +128,3 @@ def one_x(data: Data, value: Any, name: str) -> float:
     if encoded.size != 1:
         raise PolyteachError(f"{name} must be one value of {data.names[0]}, not {encoded.size}.")
     return encoded.item()
-
-
-def naming(predictor: Predictor, number: float) -> str:
-    """A place in words, such as "year = 2020" or "date = 2001-06-30"."""
-    return f"{predictor.name} = {written(predictor, number)}"
-
-
-def written(predictor: Predictor, number: float) -> str:
-    """A fitted number as the user would write it."""
-    if predictor.origin is None:
-        return str(predictor.offset + round(number)) if predictor.offset else f"{number:.10g}"
-    moment = pd.Timestamp(predictor.decode(number)[()])
-    return str(moment.date() if predictor.unit == "days" else moment.round("s"))

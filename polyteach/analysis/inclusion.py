@@ -11,7 +11,7 @@ import pandas as pd
 
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.removal import Rule
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.exactness import is_exact
+from polyteach.analysis.wording import written
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
 from polyteach.core.intervals import extrapolated
@@ -69,24 +70,6 @@ class StationaryPoint(Result):
         elif not self.certain:
             text += " Its kind is uncertain: the data do not fix the sign of every curvature."
         return text + " That is beyond the data, so do not rely on it." * (not self.inside)
-
-
-def written(fit: Fit, x: np.ndarray) -> dict[str, str]:
-    """A point's coordinates as text, to about a thousandth of each predictor's range."""
-    texts = {}
-    for predictor, value, span in zip(
-        fit.data.predictors, x, np.ptp(fit.data.ranges, axis=0), strict=True
-    ):
-        places = 2 - int(np.floor(np.log10(span)))
-        if predictor.origin is not None and abs(value) < 1e5:
-            text = np.datetime_as_string(predictor.decode(value), "D" if span > 60 else "s")
-            texts[predictor.name] = str(text).replace("T", " ")
-        elif predictor.offset:
-            texts[predictor.name] = str(round(value) + predictor.offset)
-        else:
-            number = f"{round(value, places) + 0.0:.15g}".replace("-", "−")
-            texts[predictor.name] = f"{number} {predictor.measure}".strip()
-    return texts
 
 
 def stationary_points(fit: Fit, held: np.ndarray) -> tuple[StationaryPoint, ...]:

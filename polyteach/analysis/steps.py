@@ -12,6 +12,7 @@ import pandas as pd
 
 from polyteach.analysis.downdating import Reduced
 from polyteach.analysis.removal import Rule, Verdict
+from polyteach.analysis.wording import listed
 from polyteach.core.fitting import Fit
 from polyteach.core.result import Result
 from polyteach.core.solver import solve
@@ -170,14 +171,3 @@ class Step(Result):
     @property
     def summary(self) -> str:
         return self.reason
-
-
-def listed(names: list[str], most: int = 6) -> str:
-    """Names in a sentence.
-
-    >>> listed(["a", "b", "c"]), listed(list("abcdefgh"), most=3)
-    ('a, b and c', 'a, b and 6 more')
-    """
-    if len(names) > most:
-        names = [*names[: most - 1], f"{len(names) - most + 1} more"]
-    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))

@@ -11,8 +11,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.stationary import StationaryPoint, stationary_points, written
-from polyteach.analysis.steps import listed
+from polyteach.analysis.stationary import StationaryPoint, stationary_points
+from polyteach.analysis.wording import listed, written
 from polyteach.core import intervals
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError

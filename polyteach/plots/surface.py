@@ -5,9 +5,10 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-from polyteach.analysis.stationary import StationaryPoint, written
+from polyteach.analysis.stationary import StationaryPoint
 from polyteach.analysis.surfaces import Surface
 from polyteach.analysis.term_counts import TermCounts
+from polyteach.analysis.wording import written
 from polyteach.core.checks import one_of
 from polyteach.plots import style
 from polyteach.plots.contours import held_note, plot_contour

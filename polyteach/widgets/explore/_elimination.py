@@ -8,8 +8,9 @@ from matplotlib.collections import PolyCollection
 from matplotlib.ticker import MaxNLocator
 
 from polyteach.analysis.elimination import Elimination, eliminate
-from polyteach.analysis.steps import Model, listed
+from polyteach.analysis.steps import Model
 from polyteach.analysis.surfaces import surface
+from polyteach.analysis.wording import listed
 from polyteach.core.checks import probability
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit

@@ -6,7 +6,8 @@ import numpy as np
 from matplotlib.collections import LineCollection
 
 from polyteach.analysis.backtests import Backtest, backtest
-from polyteach.analysis.forecasts import forecasts, one_x, written
+from polyteach.analysis.forecasts import forecasts, one_x
+from polyteach.analysis.wording import written_value
 from polyteach.core.checks import whole_number
 from polyteach.core.display import format_r2
 from polyteach.core.errors import PolyteachError
@@ -71,6 +72,8 @@ def extrapolation(
     figure.align_ylabels()
     style.legend(figure)
 
+    forecast_name = f"Forecast at {written_value(predictor, target)}"
+
     def update(degree: int, last: Any, others: bool) -> View:
         test, there = tests[last], ahead[last]
         fits, edge = test.candidates, float(positions(predictor, test.cutoff))
@@ -94,13 +97,13 @@ def extrapolation(
             caption = f"These rows can judge degrees only up to {used}. {caption}"
         readouts = {
             "R²": format_r2(1 - fits.rss[used] / (fits.rss[0] or 1)),
-            f"Forecast at {written(predictor, target)}": f"{plain(fit[-1])} ± {plain(margin[-1])}",
+            forecast_name: f"{plain(fit[-1])} ± {plain(margin[-1])}",
             "Leverage there": there.leverage[used, -1],
         }
         return View(readouts, caption)
 
     highest = max(test.candidates.top for test in tests.values())
-    cutoffs = {written(predictor, test.cutoff): last for last, test in tests.items()}
+    cutoffs = {written_value(predictor, test.cutoff): last for last, test in tests.items()}
     return Explorer(
         figure,
         update,
