@@ -1,11 +1,13 @@
-"""Choosing a penalty, and the smoothing spline"""
+"""Choosing a penalty, the smoothing spline and LOWESS"""
 
 import numpy as np
 from scipy.interpolate import make_smoothing_spline
 from sklearn.linear_model import RidgeCV
+from statsmodels.nonparametric.smoothers_lowess import lowess as their_lowess
 
 import polyteach as pt
 from benchmarks.harness import Row, seconds
+from polyteach.analysis.smoothers import spread_knots
 
 DEGREE = 12
 PENALTIES = np.geomspace(1e-10, 1e3, 100)
@@ -48,9 +50,22 @@ def spline(n):
     return Row(work, seconds(lambda: pt.spline(x, y)), "scipy", seconds(theirs, 3), ratio=2)
 
 
+def lowess(n):
+    x, y = np.random.default_rng(0).permutation(np.array(sample(n)), axis=1)  # unsorted
+    places = spread_knots(np.sort(x))  # the peer too fits lines only here
+
+    def theirs():
+        return their_lowess(y, x, it=0, xvals=places)
+
+    assert np.allclose(pt.lowess(x, y).predict(places), theirs())
+    ours = seconds(lambda: pt.lowess(x, y))
+    return Row(f"LOWESS, {n:,} rows", ours, "statsmodels", seconds(theirs, 3), ratio=2)
+
+
 def run():
     yield from map(ridge, (50, 1000, 100_000))
     yield from map(spline, (100, 2000))
+    yield from map(lowess, (100, 2000, 10**6))
     x, y = sample(10**6)
     x, y = np.random.default_rng(0).permutation(np.array([x, y]), axis=1)  # unsorted
     yield Row(

@@ -9,8 +9,8 @@ import numpy as np
 from numpy.polynomial import chebyshev
 
 NODES = 12  # a tricube weight times a squared distance is a polynomial of degree 11
-MANY_ROWS = 4000
-LONGEST_RUN = 8192  # rows that stay in the processor's cache
+MANY_ROWS = 20_000  # beyond which condensing them saves time
+LONGEST_RUN, BLOCK_VALUES = 8192, 12_000  # so that the work stays in the processor's cache
 
 
 class Points(NamedTuple):
@@ -37,19 +37,15 @@ class LocalLines:
             points = _condensed(points, np.searchsorted(x, edges))
         self.points = points
 
-        # A column for each anchor. Points past its window do no harm, as they have no weight.
-        starts, ends = np.searchsorted(points.x, edges[0]), np.searchsorted(points.x, edges[2])
-        width = (ends - starts).max()
-        window = np.minimum(starts, len(points.x) - width) + np.arange(width)[:, None]
-        distance = self._distance(points.x[window])
-        closeness = _tricube(distance)
-        weights, weighted_y = closeness * points.weights[window], points.weighted_y[window]
-        self.total = weights.sum(axis=0)
-        self.centre = (weights * distance).sum(axis=0) / self.total
-        distance -= self.centre
-        spread = (weights * distance * distance).sum(axis=0)
+        starts, ends = np.searchsorted(points.x, edges[[0, 2]])
+        step = max(BLOCK_VALUES // (ends - starts).max(), 1)
+        groups = (slice(i, i + step) for i in range(0, len(anchors), step))
+        sums = [self._sums(slice(starts[g].min(), ends[g].max()), g) for g in groups]
+        (self.total, y_sum), (moment, y_moment), (squares, _) = np.concatenate(sums, axis=2)
+        self.centre = moment / self.total
+        spread = squares - moment * self.centre
         self.tilt = self.centre / np.where(spread > 0, spread, np.inf)
-        self.heights = (closeness * (1 / self.total - self.tilt * distance) * weighted_y).sum(0)
+        self.heights = y_sum / self.total - self.tilt * (y_moment - self.centre * y_sum)
 
     def shares(self, x: np.ndarray, lines: Any = slice(None)) -> np.ndarray:
         """The share in the heights of these `lines` of a row at x with weight 1."""
@@ -66,13 +62,31 @@ class LocalLines:
         own = (left + 1 - place) * self.shares(x, left) + (place - left) * self.shares(x, left + 1)
         return float(self.points.weights @ own)
 
+    def _sums(self, rows: slice, lines: slice) -> list[np.ndarray]:
+        """Σ w·t·dᵏ and Σ wy·t·dᵏ of each line for k = 0, 1, 2, with distance d and tricube t."""
+        x, *amounts = (column[rows] for column in self.points)
+        distance, both = self._distance(x, (lines, None)), np.array(amounts)
+        term = _tricube(distance)
+        sums = [both @ term.T]
+        for _ in range(2):
+            term *= distance
+            sums.append(both @ term.T)
+        return sums
+
     def _distance(self, x: np.ndarray, lines: Any = slice(None)) -> np.ndarray:
-        return ((x - self.anchors[lines]) / self.radius[lines]).clip(-1, 1)
+        """From each anchor, as a share of its radius, and at most 1 either way."""
+        distance = x - self.anchors[lines]
+        distance /= self.radius[lines]
+        return distance.clip(-1, 1, out=distance)
 
 
 def _tricube(distance: np.ndarray) -> np.ndarray:
-    near = 1 - np.abs(distance * distance * distance)
-    return near * near * near
+    """(1 − |d|³)³, in place where it can be, since this is where LOWESS spends its time."""
+    near = distance * distance
+    near *= np.abs(distance)
+    np.subtract(1, near, out=near)
+    near *= near * near
+    return near
 
 
 def _condensed(points: Points, cuts: np.ndarray) -> Points:
