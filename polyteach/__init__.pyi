@@ -32,3 +32,4 @@ from .analysis.surfaces import surface as surface
 from .analysis.term_counts import term_counts as term_counts
 from .analysis.calibration import calibrate as calibrate
 from .analysis.turning import turning_points as turning_points
+from .reports.form import report_form as report_form

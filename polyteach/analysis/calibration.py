@@ -27,7 +27,7 @@ ROUNDING = 1e-14  # the least margin, as a share of y's size, so that exact data
 STATUSES = {
     "single": "one answer",
     "extrapolated": "one answer, but beyond the data",
-    "several": "no single answer: separate values of {x} fit it",
+    "several": "no single answer: more than one {x} fits it",
     "unbounded": "no single answer: the curve is too flat there to pin {x} down",
     "unreached": "no answer: the curve does not reach it within or near the data",
 }

@@ -6,12 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from polyteach.analysis.smoothers import Spline, spline
+from polyteach.analysis.smoothers import MOST_KNOTS, Spline, spline
 from polyteach.core.distributions import f_pvalue, ratio
 from polyteach.core.fitting import Fit
 
 FEWEST_VALUES, FEWEST_SPARE_ROWS = 5, 8
-MOST_PREDICTORS = 6
+MOST_PREDICTORS, SAMPLED_ROWS = 6, 2000
 GCV_CHARGE = 1.4  # for each degree of freedom; plain GCV now and then chases the noise
 
 
@@ -50,7 +50,8 @@ def _along(fit: Fit, v: int) -> Misfit | None:
     y = data.y if single else fit.solution.residuals
     smooth = spline(replace(data, x=x, y=y, predictors=data.predictors[v : v + 1]))
     already = 0 if single else max(len(fit.terms) - 2, 0)
-    path = smooth.path[smooth.path.edf <= fit.df_resid / 2]
+    values = len(smooth.knots) if len(smooth.knots) < MOST_KNOTS / 2 else fit.n
+    path = smooth.path[smooth.path.edf <= max(min(fit.df_resid, values) / 2, 3)]
     left = np.maximum(fit.n - already - GCV_CHARGE * path.edf, 1)
     penalty = float((path.rss / left**2).idxmin())
     edf, rss = float(path.edf[penalty]), float(path.rss[penalty])
@@ -62,9 +63,18 @@ def _along(fit: Fit, v: int) -> Misfit | None:
     weight = 1.0 if data.weights is None else data.weights[worst]
     gain = fit.rss - rss - max(residuals[worst] ** 2 - weight * miss**2, 0)
 
-    spare = fit.n - already - edf
     # Shrinking spends about 1.3 degrees of freedom of fit for each that edf counts.
-    extra = max(1.3 * edf + already - len(fit.terms), 2)
-    f = ratio(max(gain, 0) / extra, rss / spare)
+    spare, extra = fit.n - already - edf, max(1.3 * edf + already - len(fit.terms), 2)
+    f = ratio(max(gain, 0) / extra, rss / spare * _unevenness(smooth, penalty, residuals))
     pvalue = float(f_pvalue(f, extra, spare))
     return Misfit(v, smooth, penalty, edf, float(np.sqrt(rss / spare)), pvalue)
+
+
+def _unevenness(smooth: Spline, penalty: float, residuals: np.ndarray) -> float:
+    """How much noisier than average the rows are that the spline follows most closely, if at all.
+    It gains on those rows without there being any pattern."""
+    data, rows = smooth.data, slice(None, None, smooth.n // SAMPLED_ROWS + 1)
+    kept, squares = smooth.shrinkage.kept(penalty), residuals[rows] ** 2
+    leverage = smooth.shapes(np.eye(len(kept)), data.x[rows]) ** 2 @ kept
+    leverage *= 1.0 if data.weights is None else data.weights[rows]
+    return max(float(ratio(np.average(squares, weights=leverage), squares.mean())), 1.0)

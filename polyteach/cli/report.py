@@ -72,8 +72,5 @@ def report(
     paths = [destination(path, kind, file) for kind, path in wanted.items() if path]
     result = reports.report(file, **{name: value for name, value in options.items() if value != ()})
     written = [result.save(path) for path in paths]
-    click.echo(f"{result.finding.headline} {result.finding.account}")
-    for caution in result.finding.cautions:
-        click.echo(f"! {caution}")
-    click.echo(result.fit.equation())
+    click.echo(repr(result))
     click.echo(f"Wrote {', '.join(map(str, written))}")

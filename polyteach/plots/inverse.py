@@ -28,7 +28,8 @@ def plot_turning_points(found: TurningPoints, ax: Axes | None = None) -> Axes:
 
 def plot_calibration(calibration: Calibration, ax: Axes | None = None) -> Axes:
     """Each measured y as a level line, with the values of x that could have given it."""
-    fit, readings = calibration.fit, calibration.readings[:MOST_DRAWN]
+    fit = calibration.fit
+    readings = [one for one in calibration.readings if one.status != "unreached"][:MOST_DRAWN]
     ends = np.array([*fit.data.ranges[:, 0], *(x for one in readings for x in one.answer)])
     reach = np.array([np.nanmin(ends), np.nanmax(ends)])
     beyond = (

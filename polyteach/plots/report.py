@@ -51,8 +51,9 @@ def surface_figure(surface: Surface) -> Figure:
     """Contours beside observed against fitted; or, for a flat fit, y against two predictors."""
     fit, data = surface.fit, surface.fit.data
     figure, panels = style.figure(
-        1, 2, size=(8.2, 3.7), width_ratios=[1 + 0.15 * bool(fit.degree), 1]
+        1, 2, size=(8.4, 3.7), width_ratios=[1 + 0.15 * bool(fit.degree), 1]
     )
+    figure.set_layout_engine("constrained", wspace=0.08)
     if fit.degree:
         plot_contour(surface, panels[0])
         fitted = fit.fitted
@@ -72,6 +73,7 @@ def surface_figure(surface: Surface) -> Figure:
 def residual_figure(fit: Fit, spline: Misfit | None) -> Figure:
     """The residuals across the data, with what a `spline` finds in them, and their shape."""
     figure, (left, right) = style.figure(1, 2, size=(8.2, 2.9), width_ratios=[1.5, 1])
+    figure.set_layout_engine("constrained", wspace=0.05)
     data, residuals = fit.data, fit.solution.weighted_residuals
     if len(data.names) == 1 or spline or not fit.degree:
         v = spline.along if spline else 0
@@ -121,7 +123,9 @@ def _dots(
     ax: Axes, predictor: Predictor, x: np.ndarray, y: np.ndarray, named: bool = False
 ) -> None:
     rows = style.thin(x, y, most=MOST_POINTS)
-    look = style.POINTS | {"s": 22 if len(rows) < 60 else 14 if len(rows) < 400 else 7}
+    look: dict[str, Any] = style.POINTS | {
+        "s": 22 if len(rows) < 60 else 14 if len(rows) < 400 else 7
+    }
     name = points_label(len(rows), len(x)) if named else None
     ax.scatter(positions(predictor, x[rows]), y[rows], **look, label=name)
     label_x(ax, predictor)

@@ -21,6 +21,7 @@ from polyteach.reports.page import write_atomically
 from polyteach.reports.parts import blocks, files, record, sections
 from polyteach.reports.parts.choice import choose_model
 from polyteach.reports.parts.finding import Finding, finding
+from polyteach.reports.parts.formulas import written_out
 from polyteach.reports.parts.options import Options, read_model, read_points
 from polyteach.reports.parts.source import load
 from polyteach.reports.parts.study import Study
@@ -61,7 +62,7 @@ def report(
     >>> table = {"load": [1, 2, 3, 4, 5, 6], "sag": [2.1, 3.9, 6.1, 8.0, 9.9, 12.1]}
     >>> result = report(table, x="load", y="sag")
     >>> result.finding.headline, result.fit.degree
-    ('sag rises with load in a straight line.', 1)
+    ('sag rises with load, roughly in a straight line.', 1)
     """
     if unknown := set(reading) - set(READING):
         raise PolyteachError(f"report has no option {unknown.pop()!r}. See help(pt.report).")
@@ -173,7 +174,7 @@ class Report(Study, Result):
                     display(block)
 
     def __repr__(self) -> str:
-        return f"{self.summary}\n{self.fit.equation()}"
+        return "\n".join([*self.finding.lines, str(written_out(self.fit) or "")]).strip()
 
     def _repr_html_(self) -> str:
         return sections.styles() + "".join(map(str, sections.outputs(self, "finding")))

@@ -1,12 +1,15 @@
 """Plain text, tables and figures as HTML. Whatever comes from the user is escaped here."""
 
 import hashlib
+import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
 from matplotlib import pyplot
 from matplotlib.figure import Figure
 
+from polyteach.core.fitting import Fit
+from polyteach.reports.parts.formulas import written_out
 from polyteach.widgets.assets import UNIQUE
 from polyteach.widgets.explorer import Explorer
 from polyteach.widgets.legend import Legend
@@ -82,3 +85,14 @@ def picture(figure: Figure, caption: str) -> str:
         f'<div class="pt-legend">{legend}</div><div class="pt-panels">{panels}</div>'
         f"{tag('figcaption', caption)}</figure>"
     )
+
+
+def equation(fit: Fit) -> str:
+    """The equation for reading, with 3e-05 as 3×10⁻⁵."""
+
+    def power(match: re.Match[str]) -> str:
+        return match[0] if match[1] is None else f"×10<sup>{int(match[1])}</sup>".replace("-", "−")
+
+    found = written_out(fit)
+    html = found._repr_html_() if found else ""
+    return re.sub(r"(?s)<var>.*?</var>|(?<=\d)e([+-]\d+)", power, html)

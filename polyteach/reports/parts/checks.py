@@ -13,19 +13,19 @@ from polyteach.analysis.relationship import (
     neighbour_correlation,
     sorted_by_response,
 )
-from polyteach.core.diagnostics import lack_of_fit
 from polyteach.core.distributions import chi2_pvalue
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.reports.parts import model as rules
 from polyteach.reports.parts.model import Model
-from polyteach.reports.parts.words import count, p_is, percent, rough
+from polyteach.reports.parts.words import count, p_is, percent, place, rough
 
 ALARM = 0.01  # for each check, so that sound data raise an alarm about one time in twenty
 TO_TEST, TO_TRUST = 5, 15  # spare rows needed to run a test, and to believe its silence
 SKEWED, HEAVY, UNEQUAL, ALIKE = 0.5, 1.0, 1.5, 0.1
 
 STATUSES = {"ok": "No sign", "minor": "Minor", "concern": "Concern", "untested": "Can’t tell"}
+SYSTEMATIC = "The misses are small but systematic, so the intervals do not hold."
 ECHO = " The missed pattern can cause this by itself."
 
 
@@ -43,7 +43,7 @@ class Check:
 def run_checks(model: Model, stated_sd: bool) -> list[Check]:
     """Every check but that of single rows."""
     fit = model.fit
-    checks = [_pattern(model), _lack_of_fit(fit)]
+    checks = [_pattern(model), _lack_of_fit(model)]
     tests = {
         "Shape of the noise": _shape,
         "Unequal variance": _variance,
@@ -57,7 +57,7 @@ def run_checks(model: Model, stated_sd: bool) -> list[Check]:
         checks += [
             test(name, model, p) for (name, test), p in zip(tests.items(), pvalues, strict=False)
         ]
-    return checks + [_stated(fit)] if stated_sd else checks
+    return [*checks, _stated(fit)] if stated_sd else checks
 
 
 def quiet(name: str, fit: Fit, text: str, **numbers: float) -> Check:
@@ -69,8 +69,17 @@ def quiet(name: str, fit: Fit, text: str, **numbers: float) -> Check:
 
 def _pattern(model: Model) -> Check:
     name, fit, spline = "Missed pattern", model.fit, model.spline
+    if jump := model.jump:
+        low, high = (place(fit, 0, x) for x in jump.between)
+        text = (
+            f"A straight line with one step, between {low} and {high}, lowers the typical miss "
+            f"from {rough(fit.sigma)} to {rough(jump.sigma)}. So the misses are partly systematic, "
+            "and the intervals do not hold. Consider fitting each side apart."
+        )
+        numbers = {"jump_after": jump.between[0], "jump_height": jump.height}
+        return Check(name, "concern", text, SYSTEMATIC, numbers)
     if spline is None:
-        return Check(name, "untested", "There are too few rows or values to compare with a spline.")
+        return Check(name, "untested", "There are too few distinct rows to compare with a spline.")
     numbers = {"p": spline.pvalue, "spline_sigma": spline.sigma, "spline_edf": spline.edf}
     rival = "A smoothing spline"
     if len(fit.data.names) > 1:
@@ -86,22 +95,20 @@ def _pattern(model: Model) -> Check:
         f"{rough(fit.sigma)} to {rough(spline.sigma)}. So the misses are partly systematic, and "
         "the intervals, which take them for independent noise, do not hold."
     )
-    caution = "The misses are small but systematic, so the intervals do not hold."
-    return Check(name, "concern", text, caution, numbers)
+    return Check(name, "concern", text, SYSTEMATIC, numbers)
 
 
-def _lack_of_fit(fit: Fit) -> Check:
-    name, test = "Lack of fit", lack_of_fit(fit)
-    if test is None:
-        text = "This needs repeated rows at the same x, and more values of x than terms."
+def _lack_of_fit(model: Model) -> Check:
+    name, fit, (test, pure) = "Lack of fit", model.fit, model.lack or (None, 0.0)
+    if test is None or test.df[1] < min(TO_TEST, fit.n / 10):
+        text = "This needs several repeated rows at the same x, and more values of x than terms."
         return Check(name, "untested", text)
-    pure = np.sqrt(fit.rss / (test.df[1] + test.f * test.df[0]))
-    if pure < 1e-6 * fit.sigma:
+    if pure < rules.IDENTICAL * fit.sigma:
         text = (
             f"The {count(test.df[1], 'repeat')} agree exactly, so they give no measure of the "
             "noise. If they are copies of other rows, delete them: they make intervals too narrow."
         )
-        copied = test.df[1] >= fit.n / 4
+        copied = model.copied
         caution = "Many rows repeat others exactly. If they are copies, intervals are too narrow."
         return Check(name, "concern" if copied else "untested", text, caution * copied)
     numbers = {"p": test.pvalue, "f": test.f, "pure_sigma": float(pure)}
@@ -138,7 +145,7 @@ def _shape(name: str, model: Model, p: float) -> Check:
     fault = "are lopsided" if abs(skew) >= SKEWED and excess < 6 * skew**2 else "have heavy tails"
     text = f"The residuals {fault} ({sizes}; {p_is(p)}), so intervals for a new row are only rough."
     text += " Those for the curve suffer less, with this many rows." * (fit.df_resid >= 30)
-    text += ECHO * bool(model.missed)
+    text += ECHO * bool(model.rival)
     return Check(
         name,
         "concern",
@@ -176,7 +183,7 @@ def _variance(name: str, model: Model, p: float) -> Check:
         caution = "The scatter is uneven, so the intervals are too narrow in places."
     else:
         text += f"The {fit.errors} errors allow for it in the coefficients and the curve."
-    return Check(name, "concern", text + ECHO * bool(model.missed), caution, numbers)
+    return Check(name, "concern", text + ECHO * bool(model.rival), caution, numbers)
 
 
 def _robust_advice(fit: Fit) -> str:
@@ -214,11 +221,12 @@ def _serial(name: str, model: Model, p: float) -> Check:
     ordered = [p for p, x in zip(data.predictors, data.x.T, strict=True) if in_order(x)]
     if not ordered:
         text += "Something may have drifted while the rows were recorded. "
-    elif model.missed:
-        text += f"The rows are in order of {ordered[0].name}, so this is at least partly the missed pattern. "
+    elif model.rival:
+        text += f"The rows are in order of {ordered[0].name}, so this is at least partly the "
+        text += "missed pattern. "
     elif not ordered[0].unit:
-        text += f"The rows are in order of {ordered[0].name}, so this is a shape that the curve misses, "
-        text += "or drift if that was also the order of measuring. "
+        text += f"The rows are in order of {ordered[0].name}, so this is a shape that the curve "
+        text += "misses, or drift if that was also the order of measuring. "
     numbers["widening"] = factor
     if factor < 1.1:
         return Check(name, "minor", text + "It barely affects the slopes' intervals.", "", numbers)
@@ -232,7 +240,7 @@ def _serial(name: str, model: Model, p: float) -> Check:
         f"Intervals that assume independence are too narrow, by a factor of about {rough(factor)}. "
     )
     text += f"To allow for it, set the option errors to HAC and lags to {lags}."
-    caution = "Neighbouring rows err alike, so the intervals are too narrow and a chance drift can pass for a trend."
+    caution = "Neighbouring rows err alike, from drift or a missed shape: intervals are too narrow."
     return Check(name, "concern", text, caution, numbers)
 
 

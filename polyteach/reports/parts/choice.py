@@ -4,16 +4,16 @@ from dataclasses import replace
 
 import numpy as np
 
-from polyteach.analysis.criteria import gmdl
+from polyteach.analysis.criteria import recommend
 from polyteach.analysis.relationship import relationship_pvalue
 from polyteach.analysis.selection import Selection, select_degree
 from polyteach.core.errors import PolyteachError
-from polyteach.core.fitting import fit
+from polyteach.core.fitting import Fit, fit
 from polyteach.core.inputs import Data
 from polyteach.reports.parts.model import RELATED, Model
 from polyteach.reports.parts.options import Options
 
-SPARE_ROWS = 3  # that a degree must leave, to be compared by default
+SPARE_ROWS = 3  # a degree is compared by default if it leaves these, and a third of the rows
 WIDER_LIMIT, ROWS_FOR_WIDER = 12, 30
 UNSTABLE = 1.5  # times a lower degree's held-out miss
 DECISIVE = 2  # times smaller a miss, which no doubt about stability outweighs
@@ -45,15 +45,21 @@ def _supported(data: Data, max_degree: int | None) -> Model:
     selection = _compare(data, max_degree, 0)
     k, fits = _stable_degree(selection), selection.candidates
     chosen = fits.fit(k)
-    # The chances 1/2, 1/6, 1/12, … add up to 1, so the search as a whole keeps the level.
-    pvalue = min(relationship_pvalue(chosen, fits.rss[0]) * max(k * (k + 1), 1), 1.0)
+    pvalue = search_pvalue(chosen, selection)
     if pvalue > RELATED and k:
         return Model(fits.fit(0), selection, k, "chance", pvalue)
-    model = Model(chosen, selection, k, "gmdl" if k == selection.degree else "stable", pvalue)
+    model = Model(chosen, selection, k, "rule" if k == selection.degree else "stable", pvalue)
     simplest = int(np.argmax(model.sigmas <= ROUGHLY * model.sigmas[k]))
     if model.verdict == "poor" and simplest < k:
         return replace(model, fit=fits.fit(simplest), reason="rough")
     return model
+
+
+def search_pvalue(found: Fit, selection: Selection) -> float:
+    """The p-value of no relationship, for a degree k that a search found: k(k + 1) times the
+    usual one. The shares 1/2, 1/6, 1/12, … add up to 1, so the whole search keeps its level."""
+    k = found.degree
+    return min(relationship_pvalue(found, selection.ladder.rss[0]) * max(k * (k + 1), 1), 1.0)
 
 
 def _compare(data: Data, max_degree: int | None, at_least: int) -> Selection:
@@ -61,26 +67,25 @@ def _compare(data: Data, max_degree: int | None, at_least: int) -> Selection:
     first = select_degree(data, max_degree=max_degree)
     top, single = first.max_degree, len(data.names) == 1
     if max_degree is None and not first.exact:
-        if first.ladder.df[-1] < SPARE_ROWS:
-            top = min(top, max(int((first.ladder.df >= SPARE_ROWS).sum()) - 1, 1 + single))
+        roomy = first.ladder.df >= max(SPARE_ROWS, data.n / 3)
+        if not roomy[-1]:
+            quadratic = single or (top > 1 and first.ladder.df[2] >= SPARE_ROWS)
+            top = min(top, max(int(roomy.sum()) - 1, 1 + quadratic))
         elif single and data.n >= ROWS_FOR_WIDER and top == first.candidates.wanted:
-            top = WIDER_LIMIT if _stable_degree(first) >= top - 1 else top
+            top = WIDER_LIMIT if first.degree >= top - 1 else top
     top = max(top, at_least)
     return first if top == first.max_degree else select_degree(data, max_degree=top)
 
 
 def _stable_degree(selection: Selection) -> int:
-    """gMDL's choice among the degrees that predict left-out rows about as well as lower ones.
-
-    A far row can be met exactly by a curve that swings wildly on the way, at no cost in RSS.
-    """
-    if selection.exact or selection.degree < 2:
-        return selection.degree
-    held_out, variance = selection.validations["loo"].error, selection.ladder.variance
-    scores = gmdl(selection.ladder)
-    for k in range(2, len(scores)):
+    """The recommendation, made again below any degree that predicts left-out rows far worse than
+    a lower one. A curve can meet a far row by swinging wildly, at no cost in RSS."""
+    ladder, k = selection.ladder, selection.degree
+    while k > 1 and not selection.exact:
+        held_out = selection.validations["loo"].error
         rival = 1 + held_out[1:k].argmin()
         wild = UNSTABLE**2 * held_out[rival] < held_out[k] < np.inf
-        if wild and variance[rival] < DECISIVE**2 * variance[k]:
-            scores[k] = np.inf
-    return int(scores.argmin())
+        if not wild or ladder.variance[rival] > DECISIVE**2 * ladder.variance[k]:
+            break
+        k = int(recommend(replace(ladder, rss=ladder.rss[:k], sizes=ladder.sizes[:k])))
+    return k

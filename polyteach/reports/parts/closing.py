@@ -33,7 +33,7 @@ def checks_section(report: Report) -> Iterator[Block]:
         "A residual is a row's distance above the fit. Those of a sound model make an even band, "
         "and follow the line in the second panel."
     )
-    yield blocks.picture(figures.residual_figure(fit, report.model.missed), caption)
+    yield blocks.picture(figures.residual_figure(fit, report.model.rival), caption)
     items = (
         f"<div><dt>{tag('b', check.name)}{tag('span', STATUSES[check.status], check.status)}</dt>"
         f"{tag('dd', check.text)}</div>"
@@ -47,9 +47,10 @@ def checks_section(report: Report) -> Iterator[Block]:
     rows = [
         [
             str(row.row),
-            ", ".join(place(fit, v, x) for v, x in enumerate(data.x[row.Index])),
+            ", ".join(place(fit, v, x, digits=8) for v, x in enumerate(data.x[row.Index])),
             number(data.y[row.Index], 0, 8),
-            *(number(value, 0.1) for value in (row.residual, row.leverage, row.cooks_distance)),
+            number(row.residual, 0.1),
+            *(number(value, 0, 2) for value in (row.leverage, row.cooks_distance)),
         ]
         for row in report.influential.itertuples()
     ]
@@ -68,7 +69,7 @@ def predictions_section(report: Report) -> Iterator[Block]:
     level, exact = level_name(report.options.level), report.model.exact
     rows = []
     for x, row in zip(fit.data.encode(report.options.at), table.itertuples(), strict=True):
-        where = ", ".join(place(fit, v, value) for v, value in enumerate(x))
+        where = ", ".join(place(fit, v, value, digits=10) for v, value in enumerate(x))
         cells = report.estimate(row.fit, row.lower, row.upper)
         cells += report.estimate(row.fit, row.new_lower, row.new_upper)[1:]
         rows.append([where, *cells, "⚠ Extrapolated" * row.extrapolated])

@@ -35,7 +35,7 @@ def degree_section(report: Report) -> Iterator[Block]:
     last = min(max(last, fit.degree), max(*voters, fit.degree) + 2, selection.max_degree)
     held_out = np.sqrt(selection.validations["loo"].error)
     rows = [
-        [str(k), _size(model.sigmas[k]), _size(held_out[k]), ", ".join(voters.get(k, []))]
+        [str(k), _size(model.sigmas[k]), _size(held_out[k]), " · ".join(voters.get(k, []))]
         for k in range(last + 1)
     ]
     header = ["Degree", "Miss", "Held-out miss", "Chosen by"]
@@ -44,7 +44,8 @@ def degree_section(report: Report) -> Iterator[Block]:
         "The miss is the residual standard deviation. The held-out miss is the root mean square "
         "error when each row is predicted from all the others.",
         "Both are at weight 1." * (fit.data.weights is not None),
-        "Forward splits predict later rows from earlier ones, so they favour curves that extrapolate well."
+        "Forward splits predict later rows from earlier ones, "
+        "so they favour curves that extrapolate well."
         * (selection.choices.get("forward_split", fit.degree) != fit.degree),
     )
     top = min(max(last, 1), selection.max_degree)
@@ -64,8 +65,9 @@ def _size(value: float) -> str:
 def _choice(report: Report) -> str:
     model, selection, asked = report.model, report.model.selection, report.options.max_degree
     compared = f"Degrees 0 to {selection.max_degree} were compared"
-    if selection.max_degree < (asked or selection.candidates.wanted) or report.fit.n < 12:
-        compared += ", which is as far as these rows can judge" * (selection.max_degree != asked)
+    limited = selection.max_degree < (asked or selection.candidates.wanted)
+    if limited or (not asked and selection.ladder.df[-1] <= report.fit.n / 2):
+        compared += ", which is as far as these rows can judge"
     if model.given:
         same = not report.options.terms and model.favourite == report.fit.degree
         return (
@@ -75,17 +77,17 @@ def _choice(report: Report) -> str:
     if selection.exact:
         return f"{compared}. Degree {selection.degree} is the lowest that fits exactly."
     overruled = {
-        "gmdl": "",
+        "rule": "",
         "stable": "But that curve predicts left-out rows far worse than a simpler one, a sign that "
         f"it swings to meet a few far rows. The best steady curve has degree {model.favourite}.",
         "chance": f"But a search of pure noise could well find as much ({p_is(model.pvalue)}), so "
         "the report keeps to the mean.",
-        "rough": "But such rules take the misses for noise, and here they are a pattern. The report "
-        f"uses degree {report.fit.degree}, the lowest that comes within 5% of that fit.",
+        "rough": "But such rules take the misses for noise, and here they are a pattern. "
+        f"The report uses degree {report.fit.degree}, the lowest that comes within 5% of that fit.",
     }
     return (
-        f"{compared}. The default rule, gMDL, keeps a term only if it pays for itself, and picks "
-        f"degree {selection.degree}. {overruled[model.reason]}"
+        f"{compared}. The default rule ({criteria.NAMES[criteria.RECOMMENDED]}) keeps a term only "
+        f"if it pays for itself, and picks degree {selection.degree}. {overruled[model.reason]}"
     ).strip()
 
 
@@ -99,10 +101,9 @@ def _agreement(report: Report) -> str:
         return f"All {len(others)} other rules agree."
     rest = listed(list(map(str, dissent)), 13).replace(" and ", " or ")
     agree = others.count(selection.degree)
-    text = (
-        f"Of {len(others)} other rules, {agree or 'none'} chose as gMDL did; the rest chose {rest}."
-    )
-    if report.model.missed:
+    text = f"Of {len(others)} other rules, {agree or 'none'} picked degree {selection.degree} too"
+    text += f"; the rest picked {rest}."
+    if report.model.rival:
         return f"{text} No degree is right when the pattern is not a polynomial."
     generous = " Rules that aim at prediction, such as AIC, tend to keep a term too many."
     return text + generous * (selection.choices["aic"] > selection.degree)
@@ -116,7 +117,9 @@ def _simpler(report: Report) -> str:
     excess = model.sigmas[lowest] / model.sigmas[degree] - 1
     if not 0 < lowest < degree or excess <= 0:
         return ""
-    return f"Degree {lowest} misses by only {percent(excess)} more, so it would predict single rows about as well."
+    return (
+        f"Degree {lowest} misses by only {percent(excess)} more, and would predict about as well."
+    )
 
 
 def elimination_section(report: Report) -> Iterator[Block]:
@@ -125,7 +128,7 @@ def elimination_section(report: Report) -> Iterator[Block]:
         return
     full, stays = result.full, "The rest of this report keeps to its own model."
     yield paragraph(result.summary, result.stop_reason, stays)
-    yield result.fit.equation()._repr_html_()
+    yield blocks.equation(result.fit)
     if result.steps:
         rows = [
             [
@@ -138,7 +141,7 @@ def elimination_section(report: Report) -> Iterator[Block]:
             for i, step in enumerate(result.steps, 1)
         ]
         yield blocks.table(["Step", "Removed", "p", "Terms left", "Adjusted R²"], rows, words=[1])
-    if report.surface and not report.options.terms:
+    if report.surface and not (report.options.terms or report.model.exact):
         if len(full.terms) <= MOST_TERMS:
             yield explore.elimination(full.data, degree=full.degree, guess=False)
         else:

@@ -40,7 +40,8 @@ def coefficients_section(report: Report) -> Iterator[Block]:
         about = " about zero" if any(fit.terms[0]) else ""
         yield paragraph(
             f"The residual standard deviation is {number(fit.sigma, 0, 4)}"
-            f"{' at weight 1' * (fit.data.weights is not None)}, on {fit.df_resid:,} degrees of freedom.",
+            f"{' at weight 1' * (fit.data.weights is not None)}, "
+            f"on {fit.df_resid:,} degrees of freedom.",
             f"R²{about} is {format_r2(fit.r2)}, or {format_r2(fit.adj_r2)} adjusted."
             * bool(fit.degree),
             f"Standard errors are {fit.errors}: they assume {ERRORS[fit.errors]}.",
@@ -91,9 +92,7 @@ def slopes_section(report: Report) -> Iterator[Block]:
         return
     (name,), (length, step), exact = fit.data.names, report.step(0), report.model.exact
     if report.model.verdict in ("poor", "none"):
-        yield paragraph(
-            "These describe the polynomial, which is not a sure guide to the data here."
-        )
+        yield paragraph("These describe the polynomial, which is no sure guide to the data here.")
     points = np.linspace(fit.data.ranges[0], fit.data.ranges[1], 5 if fit.degree > 1 else 1)
     slopes = intervals.interval(fit, points, level, (1,)).iloc[:, :3].to_numpy() * length
     rows = [
@@ -114,7 +113,9 @@ def _turns(report: Report, turning: TurningPoints) -> Iterator[str]:
     rows = [
         [
             turn.kind.capitalize(),
-            report.located(turn.x, turn.lower, turn.upper),
+            place(fit, 0, turn.x, digits=3)
+            if poor
+            else report.located(turn.x, turn.lower, turn.upper),
             report.amount(turn.y, report.model.sigmas[0] / 10 if fit.data.weights is None else 0),
             "Unknown" if poor else "Yes" if turn.certain else "No",
         ]
@@ -124,12 +125,11 @@ def _turns(report: Report, turning: TurningPoints) -> Iterator[str]:
         ["Turn", f"At {fit.data.names[0]}", fit.data.response, "Borne out"], rows, words=[1]
     )
     if poor:
-        yield note(
-            "A polynomial that fits badly ripples, so these turns may be its own and not the data's."
-        )
+        yield note("A polynomial that fits badly ripples, so these turns may be only its own.")
     elif not report.model.exact:
         yield note(
-            "A turn is borne out if the curve clearly rises on one side of it and clearly falls on the other.",
+            "A turn is borne out if the curve clearly rises on one side "
+            "and clearly falls on the other.",
             "Even so, a high degree can ripple where the true curve is flat." * (fit.degree > 3),
         )
 
@@ -157,9 +157,10 @@ def surface_section(report: Report) -> Iterator[Block]:
     uncertain = [f"{level_name(level)} interval", "p"] * (not report.model.exact)
     yield blocks.table(["Predictor", "Median", "Slope there", *uncertain], rows)
     yield note(
-        f"A slope is the change in {fit.data.response} per unit of one predictor, with the others held.",
+        f"A slope is the change in {fit.data.response} per unit of one predictor, "
+        "with the others held.",
         "The p-value tests every term that holds the predictor." * (not report.model.exact),
-        "The data show association; only an experiment shows that changing a predictor has this effect.",
+        "These are associations: it takes an experiment to show cause.",
     )
     if fit.degree > 1:
         a, b = (fit.data.names[v] for v in surface.pair())
@@ -189,5 +190,5 @@ def _interactions(report: Report, surface: Surface) -> str:
     pvalues = surface.interactions["p"]
     found = [f"{pair} ({p_is(p)})" for pair, p in pvalues.items() if p < RELATED / len(pvalues)]
     if not found:
-        return "There is no clear interaction: each predictor's effect may be the same whatever the others are."
+        return "No predictor's effect clearly depends on another's value."
     return f"One predictor's effect depends on another's value for {listed(found)}."

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from itertools import groupby
+from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -15,7 +16,7 @@ from polyteach.core.fitting import Fit
 from polyteach.reports.parts import model as rules
 from polyteach.reports.parts import words
 from polyteach.reports.parts.checks import TO_TRUST
-from polyteach.reports.parts.choice import SPARE_ROWS
+from polyteach.reports.parts.choice import SPARE_ROWS, search_pvalue
 from polyteach.reports.parts.words import count, model_name, number, p_is, percent, place, rough
 
 if TYPE_CHECKING:
@@ -23,8 +24,10 @@ if TYPE_CHECKING:
 
 RIPPLE = 0.05  # a leg below this share of the curve's height stays out of the headline
 WEAK = 0.25  # an R² below this leaves most of the variation to other causes
+WIDE_GAP = 0.6  # of the range of x
 HIGH_DEGREE = 6
 MOST_NAMED = 4
+WIDTH = 88
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,12 @@ class Finding:
     headline: str
     account: str
     cautions: list[str]
+
+    @property
+    def lines(self) -> list[str]:
+        """The finding for a terminal."""
+        warnings = (fill(f"! {text}", WIDTH, subsequent_indent="  ") for text in self.cautions)
+        return [self.headline, fill(self.account, WIDTH), *warnings]
 
 
 def finding(report: Report) -> Finding:
@@ -52,35 +61,41 @@ def _constant(report: Report) -> list[str]:
 
 
 def _nothing(report: Report) -> list[str]:
-    model, data = report.model, report.fit.data
-    headline = f"No clear relationship between {data.response} and {listed(data.names)}."
-    mean = model.selection.candidates.fit(0)
+    model, data, level = report.model, report.fit.data, report.options.level
+    xs = data.names[0] if len(data.names) == 1 else f"the predictors ({listed(data.names)})"
+    headline = f"No clear relationship between {data.response} and {xs}."
+    flat = model.selection.candidates.fit(0)
+    mean = report.amount(flat.coef.iloc[0], flat.stderr.iloc[0])
+    if model.given and not model.fit.degree:
+        return ["Only the mean was fitted, as asked.", f"It is {mean}."]
     opening = (
         f"No polynomial up to degree {model.selection.max_degree} describes these {data.n:,} rows "
-        f"convincingly better than their mean, {report.amount(mean.coef.iloc[0], mean.stderr.iloc[0])}."
+        f"convincingly better than their mean, {mean}."
     )
-    if model.given and not model.fit.degree:
-        return [
-            "Only the mean was fitted, as asked.",
-            f"It is {report.amount(mean.coef.iloc[0], mean.stderr.iloc[0])}.",
-        ]
     if model.given:
         opening = (
-            f"The {model_name(model.fit)} that was asked for accounts for {percent(model.explained)} "
-            f"of the variation, which chance could well give ({p_is(model.pvalue)})."
+            f"The {model_name(model.fit)} that was asked for accounts for "
+            f"{percent(model.explained)} of the variation, which chance could well give "
+            f"({p_is(model.pvalue)})."
         )
-    if len(data.names) > 1 or not model.selection.max_degree:
-        return [headline, opening, "That does not prove that there is none."]
+        favourite = model.selection.candidates.fit(model.favourite)
+        if search_pvalue(favourite, model.selection) <= rules.RELATED:
+            instead = f"But a {model_name(favourite)}, which the data favour, does show one."
+            return ["The model that was asked for shows no clear relationship.", opening, instead]
+    anyway = "To fit a curve regardless, set the option degree." * (
+        not model.given and data.n < TO_TRUST
+    )
+    if len(data.names) > 1:
+        return [headline, opening, "That does not prove that there is none.", anyway]
     line = model.selection.candidates.fit(1).with_errors(model.fit.errors, report.options.lags)
-    low, high = line.conf_int(report.options.level).iloc[1] * np.ptp(data.ranges)
+    low, high = line.conf_int(level).iloc[1] * np.ptp(data.ranges)
     error = (high - low) / 4
-    return [
-        headline,
-        opening,
-        f"A weak one is not ruled out: a straight line could change {data.response} by anything "
-        f"from {number(low, error)} to {report.amount(high, error)} across the range of "
-        f"{data.names[0]} ({words.level_name(report.options.level)} interval).",
-    ]
+    bound = (
+        f"{'There is a hint of one' if low * high > 0 else 'That does not rule one out'}: across "
+        f"the range of {xs}, a straight line could change {data.response} by {number(low, error)} "
+        f"to {report.amount(high, error)} ({words.level_name(level)} interval)."
+    )
+    return [headline, opening, bound, anyway]
 
 
 def _poor(report: Report) -> list[str]:
@@ -91,20 +106,26 @@ def _poor(report: Report) -> list[str]:
         rival = f"degree {better} misses by {_miss(report, model.sigmas[better])}"
         if model.missed and model.sigmas[better] >= rules.WORSE * model.missed.sigma:
             rival += f" and a smoothing spline by {_miss(report, model.missed.sigma)}"
+        return ["The model that was asked for fits these data badly.", f"{misses} {rival}."]
+    advice = "Use the equation as a rough summary at most; its intervals do not hold."
+    if jump := model.jump:
+        low, high = (words.place(fit, 0, x) for x in jump.between)
         return [
-            f"The {name} that was asked for fits these data badly.",
-            f"{misses} {rival}.",
-            _trend(report),
+            f"{data.response} jumps, so polynomials fit it badly.",
+            f"It steps {'up' if jump.height > 0 else 'down'} by about "
+            f"{report.amount(abs(jump.height), abs(jump.height))} between {data.names[0]} = {low} "
+            f"and {high}. A very steep bend would look the same.",
+            f"{misses} a line with that step misses by {_miss(report, jump.sigma)}.",
+            advice,
         ]
     assert model.missed
     along = data.names[model.missed.along]
-    spline = "a smoothing spline" if len(data.names) == 1 else f"adding a spline in {along}"
+    spline = "a smoothing spline" if len(data.names) == 1 else f"one with a spline in {along}"
     return [
-        f"Polynomials fit {data.response} against {listed(data.names)} badly.",
+        f"Polynomials miss a pattern in {data.response}, and fit it badly.",
         _trend(report),
         f"{misses} {spline} misses by {_miss(report, model.missed.sigma)}.",
-        "The data have detail that the polynomial does not follow, such as a jump, a cycle or a "
-        "drift. Use its equation as a rough summary at most; its intervals do not hold.",
+        f"What it leaves out may be a cycle, a sharp bend or a random drift. {advice}",
     ]
 
 
@@ -150,6 +171,8 @@ def _curve(report: Report, turning: TurningPoints) -> list[str]:
     first, last = (report.amount(row.fit, (row.upper - row.lower) / 4) for row in ends.itertuples())
     low, high = (place(fit, 0, end) for end in data.ranges[:, 0])
     span = f"The fit goes from {first} at {x} = {low} to {last} at {high}."
+    if _turn_in_gap(report):
+        return [f"{y} varies with {x}", span]
     if len(ways) == 1:
         return [f"{y} {ways[0]} with {x}{_manner(fit, turning)}", span, _rate(report)]
     if len(ways) != 2:
@@ -158,16 +181,35 @@ def _curve(report: Report, turning: TurningPoints) -> list[str]:
     peak = ways[0] == "rises"
     turn = (max if peak else min)(turning.turns, key=lambda turn: turn.y)
     band = intervals.interval(fit, np.array([[turn.x]]), level).iloc[0]
+    shape = "rises to a peak and then falls" if peak else "falls to a low and then rises"
+    height = report.amount(turn.y, (band.upper - band.lower) / 4)
     return [
-        f"{y} {'rises to a peak and then falls' if peak else 'falls to a low and then rises'} with {x}",
-        f"The fit is {'highest' if peak else 'lowest'}, at {report.amount(turn.y, (band.upper - band.lower) / 4)}, "
+        f"{y} {shape} with {x}",
+        f"The fit is {'highest' if peak else 'lowest'}, at {height}, "
         f"where {x} is {report.located(turn.x, turn.lower, turn.upper)}.",
     ]
 
 
+def _turn_in_gap(report: Report) -> str:
+    """A caution, if the curve turns in a wide stretch that has no rows."""
+    fit, turns = report.fit, report.turning.turns if report.turning else ()
+    if not turns or report.model.exact:
+        return ""
+    x = np.unique(fit.data.x)
+    low, high = x[np.diff(x).argmax() :][:2]
+    if high - low < WIDE_GAP * np.ptp(x) or not any(low < turn.x < high for turn in turns):
+        return ""
+    return (
+        f"The curve turns between {fit.data.names[0]} = {place(fit, 0, low)} and "
+        f"{place(fit, 0, high)}, where there are no rows. Its course there is a guess."
+    )
+
+
 def _manner(fit: Fit, turning: TurningPoints) -> str:
     if fit.degree == 1:
-        return " in a straight line"
+        if len(np.unique(fit.data.x[:1000])) == 2:  # Two values can't show a bend.
+            return ""
+        return f"{', roughly' * (fit.df_resid < TO_TRUST)} in a straight line"
     grid = np.linspace(fit.data.ranges[0], fit.data.ranges[1], 50)
     curve, slopes = fit.solution.evaluate(grid), np.abs(fit.solution.evaluate(grid, (1,)))
     if np.abs(curve - np.linspace(curve[0], curve[-1], 50)).max() < 0.02 * np.ptp(curve):
@@ -249,15 +291,14 @@ def _cautions(report: Report) -> list[str]:
         few = f"Only {count(fit.df_resid, 'row')} put{'s' * (fit.df_resid == 1)} that to the test."
         return found + [few] * (fit.df_resid < SPARE_ROWS and model.verdict == "exact")
     if fit.df_resid < TO_TRUST:
+        spent = f" for {len(fit.terms)} terms" * (len(fit.terms) > 3)
         found.append(
-            f"With only {fit.n} rows, other curves may fit as well, and the assumptions behind "
-            "the intervals can hardly be checked."
+            f"With only {fit.n} rows{spent}, other models may fit as well, "
+            "and the assumptions behind the intervals can hardly be checked."
         )
     if model.verdict != "poor" and model.too_simple:
         times = rough(fit.sigma / max(model.sigmas[model.favourite], 1e-6 * fit.sigma))
-        found.append(
-            f"Degree {model.favourite} fits better: this model's misses are at least {times} times as large."
-        )
+        found.append(f"Degree {model.favourite} fits better: its misses are {times} times smaller.")
     if model.verdict != "poor" and not model.given and fit.degree:
         if fit.df_resid >= TO_TRUST and fit.degree == selection.candidates.wanted:
             found.append(
@@ -271,4 +312,7 @@ def _cautions(report: Report) -> list[str]:
             )
     if model.verdict == "poor":  # The missed pattern sets off the other checks too.
         return found
-    return found + [check.caution for check in report.checks if check.caution]
+    cautions = {check.name: check.caution for check in report.checks}
+    if report.influential.outlier.sum() == 1 and cautions["Influential rows"]:
+        cautions.pop("Shape of the noise")  # That one row is the cause.
+    return [*found, *filter(None, [_turn_in_gap(report), *cautions.values()])]

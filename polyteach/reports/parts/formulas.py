@@ -3,15 +3,30 @@
 import keyword
 import re
 import unicodedata
+from contextlib import suppress
 
 import pandas as pd
 
+from polyteach.core.equation import Equation
+from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.core.variables import UNITS, Predictor
 
-TOLERANCE = 1e-10  # of y's range
+TOLERANCES = (1e-10, 1e-8, 1e-6)  # of y's range; a high degree can't meet the first
 FIRST_SAFE_DATE = pd.Timestamp("1900-03-01")  # spreadsheets disagree about earlier ones
 LONGEST_FORMULA = 8192  # Excel's limit
+
+
+def written_out(fit: Fit, tolerances: tuple[float, ...] = TOLERANCES[-1:]) -> Equation | None:
+    """The equation within the first tolerance that float64 can meet, if there is one."""
+    for tolerance in tolerances:
+        with suppress(PolyteachError):
+            return fit.equation(tolerance)
+    return None
+
+
+def _precise(fit: Fit) -> Equation:
+    return written_out(fit, TOLERANCES) or fit.equation()  # which raises, saying why
 
 
 def python_formula(fit: Fit) -> str:
@@ -26,7 +41,7 @@ def python_formula(fit: Fit) -> str:
         return 1 + 2*load
     """
     predictors, names = fit.data.predictors, identifiers(fit.data.names)
-    right = fit.equation(TOLERANCE).expression(names)
+    right = _precise(fit).expression(names)
     if not fit.degree:
         right += f" + 0*{names[0]}"
     if len(right) > 72:
@@ -88,7 +103,7 @@ def spreadsheet_formula(fit: Fit) -> tuple[str, str]:
         per_day = 86400 // UNITS[str(predictor.unit)]
         cells.append(f"({elapsed})" if per_day == 1 else f"(({elapsed})*{per_day})")
         places.append(f"{name}, as a date, in {cell}")
-    formula = "=" + fit.equation(TOLERANCE).expression(cells, power="^{}").replace(" ", "").upper()
+    formula = "=" + _precise(fit).expression(cells, power="^{}").replace(" ", "").upper()
     too_long = " It is too long for one cell of Excel, so split it at a + sign."
     return formula, f"Put {'; '.join(places)}." + too_long * (len(formula) > LONGEST_FORMULA)
 

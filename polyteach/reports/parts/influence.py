@@ -29,7 +29,7 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
     roomy = df >= TO_TRUST
     strong = (cooks > NOTABLE) | (roomy & (leverage > ALONE))
 
-    rank = np.minimum(cooks, 1e6) + 1e7 * strong + far * np.abs(residuals) * 1e3
+    rank = np.minimum(cooks, 1e3) + 1e3 * far + 1e4 * strong
     shown = min(max(int((far | strong).sum()), FEWEST_SHOWN), MOST_SHOWN, fit.n)
     top = np.argpartition(-rank, shown - 1)[:shown]
     top = top[np.argsort(-rank[top])]
@@ -49,7 +49,7 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
     if strong.any():
         sentences.append(f"{_rows(fit, strong, top, 'has', 'have')} a large say in the fit.")
         serious |= roomy & ((cooks > DECISIVE) | (leverage > ALONE))
-    numbers = {"outliers": int(far.sum()), "influential": int(strong.sum())}
+    numbers: dict[str, float] = {"outliers": int(far.sum()), "influential": int(strong.sum())}
     if not (roomy or far.any()):
         text = f"With {fit.n} rows each has a large say, and a wrong one could pass unseen."
         return Check(name, "untested", text, "", numbers), table
@@ -59,11 +59,14 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
         ), table
     advice = "Check such rows against your records, but delete none just for being listed."
     sentences.append(ECHO.strip() if missed else advice)
-    caution = (
-        f"{_rows(fit, serious, top, 'has', 'have')} a large effect on the results: check the values."
-        if serious.any()
-        else ""
-    )
+    cautions = []
+    if (wrong := serious & far).any():
+        cautions.append(
+            f"{_rows(fit, wrong, top, 'lies', 'lie')} far from the fit: check for a slip."
+        )
+    if (ruling := serious & ~far).any():
+        cautions.append(f"{_rows(fit, ruling, top, 'decides', 'decide')} much of the fit.")
+    caution = " ".join(cautions)
     return Check(
         name, "concern" if caution else "minor", " ".join(sentences), caution, numbers
     ), table

@@ -9,7 +9,7 @@ from polyteach.analysis.steps import listed
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
-from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula
+from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula, written_out
 from polyteach.reports.parts.words import count, number, place
 
 if TYPE_CHECKING:
@@ -28,7 +28,7 @@ def finding_section(report: Report) -> Iterator[Block]:
     yield _overview(report)
     if len(fit.terms) <= MOST_WRITTEN_TERMS:
         measures = [f"Here {p.name} is in {p.measure}." for p in fit.data.predictors if p.unit]
-        yield fit.equation()._repr_html_() + (note(*measures) if measures and fit.degree else "")
+        yield blocks.equation(fit) + (note(*measures) if measures and fit.degree else "")
 
 
 def _overview(report: Report) -> str:
@@ -36,10 +36,10 @@ def _overview(report: Report) -> str:
     if report.surface:
         caption = f"{data.response} against the predictors, with its mean."
         if fit.degree:
-            caption = f"The fitted {data.response} as contours, and each row's observed value against its fitted one."
+            caption = f"The fitted {data.response} as contours, and observed against fitted values."
         return blocks.picture(figures.surface_figure(report.surface), caption)
     banded = not model.exact and model.verdict != "poor"
-    figure = figures.curve_figure(fit, report.options.level if banded else None, model.missed)
+    figure = figures.curve_figure(fit, report.options.level if banded else None, model.rival)
     for axis, name in [
         (figure.axes[0].xaxis, data.names[0]),
         (figure.axes[0].yaxis, data.response),
@@ -47,7 +47,7 @@ def _overview(report: Report) -> str:
         if unit := report.source.unit(name):
             axis.label.set_text(f"{axis.label.get_text()} ({figures.style.literal(unit)})")
     caption = f"{data.response} against {data.names[0]}, with the fit"
-    caption += " and a smoothing spline." if model.missed else "."
+    caption += " and a smoothing spline." if model.rival else "."
     if banded and fit.sigma < 0.002 * model.sigmas[0]:
         caption += " The bands are thinner than the line."
     if fit.n > figures.MOST_POINTS:
@@ -59,6 +59,12 @@ def _overview(report: Report) -> str:
 
 def formulas_section(report: Report) -> Iterator[Block]:
     fit, data = report.fit, report.fit.data
+    if not written_out(fit):
+        yield paragraph(
+            "No formula in powers gives this curve in ordinary arithmetic. Lower the degree or "
+            "change the units, or ask for predictions with the option at."
+        )
+        return
     formula, where = spreadsheet_formula(fit)
     spans = [
         f"{name} from {place(fit, v, low)} to {place(fit, v, high)}"
@@ -112,8 +118,8 @@ def data_section(report: Report) -> Iterator[Block]:
             [reason[0].upper() + reason[1:], ", ".join(found)]
             for reason, found in by_reason.items()
         ]
-        yield blocks.table(["Left out because", "Rows"], lines, words=[0, 1])
+        yield blocks.table(["Left out", "Rows"], lines, words=[0, 1])
         if (unlisted := left - len(source.left_out)) > 0:
             yield note(
-                f"{unlisted:,} more are not listed. In all, {source.missing_count:,} had a missing value."
+                f"{unlisted:,} more are unlisted. In all, {source.missing_count:,} lacked a value."
             )

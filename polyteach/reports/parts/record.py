@@ -15,7 +15,7 @@ import pandas as pd
 
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block
-from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula
+from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula, written_out
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -101,7 +101,8 @@ def numbers(report: Report) -> dict[str, Any]:
         },
         "level": report.options.level,
         "relationship_pvalue": model.pvalue,
-        "formulas": {"python": python_formula(fit), "spreadsheet": spreadsheet_formula(fit)[0]},
+        "formulas": written_out(fit)
+        and {"python": python_formula(fit), "spreadsheet": spreadsheet_formula(fit)[0]},
         "left_out": [{"row": row, "reason": reason} for row, reason in source.left_out.items()],
         "left_out_count": source.left_out_count,
         "choices": model.selection.choices,

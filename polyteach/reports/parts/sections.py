@@ -49,7 +49,8 @@ def applicable(report: Report) -> list[str]:
 def outputs(report: Report, name: str) -> Iterator[Block]:
     """A section's blocks, with neighbouring pieces of HTML joined."""
     for is_html, group in groupby(SECTIONS[name][1](report), lambda block: isinstance(block, str)):
-        yield from [wrapped("".join(map(str, group)))] if is_html else group
+        run = list(group)
+        yield from [wrapped("".join(map(str, run)))] if is_html else run
 
 
 def wrapped(html: str) -> str:

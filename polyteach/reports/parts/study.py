@@ -75,7 +75,7 @@ class Study:
 
     @cached_property
     def _single_rows(self) -> tuple[Check, pd.DataFrame]:
-        return single_rows(self.fit, bool(self.model.missed))
+        return single_rows(self.fit, bool(self.model.rival))
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -133,6 +133,7 @@ class Study:
     def located(self, x: float, low: float, high: float) -> str:
         """A value of the only predictor, with its interval."""
         unit = self.source.unit(self.fit.data.names[0])
+        x *= not self.model.exact or abs(x) > 1e-6 * np.ptp(self.fit.data.ranges)  # or rounding
         text = f"{words.place(self.fit, 0, x, self._precision(low, high))} {unit}".strip()
         level = words.level_name(self.options.level)
         return text if self.model.exact else f"{text} ({level} interval {self.stretch(low, high)})"

@@ -27,7 +27,7 @@ def number(value: float, error: float = 0.0, digits: int = 6) -> str:
     if not (value := round(float(value), places)):
         return "0"
     exponent, scale = _exponent(value), ""
-    if not -5 <= exponent < 12:
+    if not -4 <= exponent < 12:
         value, places = value / 10.0**exponent, places + exponent
         scale = "×10" + str(exponent).translate(SUPERSCRIPTS)
     text = f"{value:{',' * (abs(value) >= 1e4)}.{max(places, 0)}f}"
@@ -44,7 +44,7 @@ def _exponent(value: float) -> int:
     return math.floor(math.log10(abs(value)))
 
 
-def place(fit: Fit, v: int, value: float, error: float = 0.0) -> str:
+def place(fit: Fit, v: int, value: float, error: float = 0.0, digits: int = 6) -> str:
     """A value of predictor `v`, from `fit.data.x`, as the user knows it."""
     predictor, span = fit.data.predictors[v], float(np.ptp(fit.data.ranges[:, v]))
     if predictor.origin is not None:
@@ -53,7 +53,7 @@ def place(fit: Fit, v: int, value: float, error: float = 0.0) -> str:
         return str(text).replace("T", " ").removesuffix(" 00:00:00")
     if predictor.offset:
         return str(round(value) + predictor.offset)
-    digits = 6 + max(_exponent(value or span) - _exponent(span), 0)
+    digits += max(_exponent(value or span) - _exponent(span), 0)
     return number(value, error, digits)
 
 

@@ -1,0 +1,107 @@
+"""A report: the whole command, beside nbconvert running a statsmodels and matplotlib notebook."""
+
+import compileall
+import json
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import nbformat
+import numpy as np
+import pandas as pd
+
+import polyteach
+from benchmarks.harness import Row
+
+ROWS, MANY_ROWS = 1000, 10**6
+
+# The peer does less than a report: no cross-validation, spline, explorer or words.
+PEER = """\
+import matplotlib.pyplot as plt
+import numpy as np
+import pandas as pd
+import statsmodels.api as sm
+
+table = pd.read_csv("table.csv").dropna()
+design = lambda x, k: np.vander(x, k + 1, increasing=True)
+fits = [sm.OLS(table.y, design(table.x, k)).fit() for k in range(9)]
+degree = int(np.argmin([fit.bic for fit in fits]))
+fit = fits[degree]
+fit.params.to_json("peer.json", orient="values")
+pd.DataFrame({"aic": [f.aic for f in fits], "bic": [f.bic for f in fits]})
+---
+grid = np.linspace(table.x.min(), table.x.max(), 300)
+band = fit.get_prediction(design(grid, degree)).summary_frame()
+plt.scatter(table.x, table.y, s=7)
+plt.plot(grid, band["mean"])
+plt.fill_between(grid, band.mean_ci_lower, band.mean_ci_upper, alpha=0.4)
+plt.fill_between(grid, band.obs_ci_lower, band.obs_ci_upper, alpha=0.2);
+---
+fit.summary()
+---
+figure, (left, right) = plt.subplots(1, 2)
+left.scatter(table.x, fit.resid, s=7)
+sm.qqplot(fit.resid, line="s", ax=right);
+---
+print(sm.stats.het_breuschpagan(fit.resid, fit.model.exog)[1])
+print(sm.stats.acorr_breusch_godfrey(fit, nlags=1)[1])
+pd.Series(fit.get_influence().cooks_distance[0]).nlargest(3)"""
+
+
+def write_table(folder: Path, rows: int, predictors: str) -> None:
+    rng = np.random.default_rng(rows)
+    table = pd.DataFrame({name: rng.uniform(0, 10, rows) for name in predictors})
+    table["y"] = (0.1 * table**3 - table**2).sum(axis=1) + rng.normal(size=rows)
+    table.round(6).to_csv(folder / "table.csv", index=False)
+
+
+def timed(folder: Path, arguments: str, repeats: int = 3) -> tuple[float, float]:
+    """The median seconds of a Python module run as a command, and its peak memory in MB."""
+    times = []
+    for _ in range(repeats):
+        start, quiet = time.perf_counter(), subprocess.DEVNULL
+        command = [sys.executable, "-m", *arguments.split()]
+        process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+        _, process.returncode, usage = os.wait4(process.pid, 0)
+        times.append(time.perf_counter() - start)
+        assert process.returncode == 0, arguments
+    return statistics.median(times), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+
+
+def report(folder: Path, rows: int, predictors: str) -> tuple[float, float, dict]:
+    write_table(folder, rows, predictors)
+    columns = " ".join(f"--x {name}" for name in predictors)
+    took, memory = timed(folder, f"polyteach report table.csv {columns} --y y --json ours.json")
+    numbers = json.loads((folder / "ours.json").read_text())
+    assert (numbers["n"], numbers["degree"]) == (rows, 3)
+    return took, memory, numbers
+
+
+def run() -> Iterator[Row]:
+    package = Path(polyteach.__file__).parent
+    compileall.compile_dir(package, quiet=1)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        cells = [nbformat.v4.new_code_cell(source) for source in PEER.split("\n---\n")]
+        nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "peer.ipynb")
+        small, _, numbers = report(folder, ROWS, "x")
+        theirs, _ = timed(folder, "jupyter nbconvert --execute --to html peer.ipynb")
+        assert np.allclose(json.loads((folder / "peer.json").read_text()), numbers["coef"])
+        yield Row("1,000 rows", small, "nbconvert --execute", theirs, ratio=2)
+
+        for predictors, what in [("x", "10⁶ rows"), ("xz", "10⁶ rows, two predictors")]:
+            small = small if predictors == "x" else report(folder, ROWS, predictors)[0]
+            large, memory, _ = report(folder, MANY_ROWS, predictors)
+            page = (folder / "report.html").read_text("utf-8")
+            if predictors != "x":
+                page = page[: page.index("<script")] + page[page.index("</script>") :]
+            yield Row(what, large)
+            yield Row(f"{what}: time over that of 1,000", large / small, limit=3, unit="×")
+            yield Row(f"{what}: peak memory", memory, limit=1000, unit="MB")
+            size = len(page.encode()) / 1e6
+            yield Row(f"{what}: page, without any 3-D script", size, limit=2, unit="MB")

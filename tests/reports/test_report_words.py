@@ -1,0 +1,123 @@
+"""The words follow the numbers."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import polyteach as pt
+from tests.nist import read_set
+
+X = np.linspace(0, 10, 120)
+
+
+def noise(n=120, seed=1):
+    return np.random.default_rng(seed).normal(size=n)
+
+
+def on(x, y, **options):
+    return pt.report({"x": x, "y": y}, "x", "y", **options)
+
+
+def check(report, name):
+    return next(check for check in report.checks if check.name == name)
+
+
+@pytest.mark.parametrize(
+    ("y", "options", "verdict", "headline"),
+    [
+        (2 * X + noise(), {}, "clear", "y rises with x in a straight line."),
+        (noise() - X * X, {}, "clear", "y falls with x"),
+        (noise() - (X - 6) ** 2, {}, "clear", "y rises to a peak and then falls"),
+        (X / 6 + noise(), {}, "clear", "amid wide scatter"),
+        (noise(), {}, "none", "No clear relationship"),
+        (noise(), {"degree": 3}, "none", "No clear relationship"),
+        ((X > 5) + noise() / 20, {}, "poor", "y jumps, so polynomials fit it badly."),
+        (np.sin(6 * X) + noise() / 9, {}, "poor", "Polynomials miss a pattern"),
+        ((X - 5) ** 2 + noise(), {"degree": 1}, "poor", "asked for fits these data badly"),
+        (0.1 * X**3 + 1, {}, "exact", "y rises with x"),
+        (0 * X + 0.1, {}, "constant", "y does not vary."),
+    ],
+)
+def test_the_headline(y, options, verdict, headline):
+    report = on(X, y, **options)
+    assert report.model.verdict == verdict
+    assert headline in report.finding.headline
+
+
+def test_pure_noise_seldom_gives_a_finding_or_an_alarm():
+    reports = [on(X[:40], noise(40, seed)) for seed in range(100)]
+    # At a true rate of 5%, more than 12 in 100 has a chance of 0.15%.
+    assert sum(report.model.verdict != "none" for report in reports) <= 12
+    assert sum(any(c.status == "concern" for c in r.checks) for r in reports) <= 12
+    assert all(report.fit.degree == 0 for report in reports if report.model.verdict == "none")
+
+
+def test_many_rows_detect_what_does_not_matter():
+    x = np.random.default_rng(0).uniform(size=100_000)
+    report = on(x, 0.1 * x + (1 + 0.1 * x) * noise(len(x)))
+    uneven = check(report, "Unequal variance")
+    assert (report.model.verdict, report.finding.cautions) == ("slight", [])
+    assert (uneven.status, uneven.numbers["p"] < 1e-9) == ("minor", True)
+
+
+def test_five_rows_give_no_clean_bill_of_health():
+    report = on([1, 2, 4, 5, 6], [0.52, 1.25, 2.1, 2.9, 3.2])
+    assert {check.status for check in report.checks} == {"untested"}
+    assert "only 5 rows" in report.finding.cautions[0]
+
+
+def test_dependence_is_judged_by_the_order_of_the_rows():
+    errors = noise(400)
+    for i in range(1, 400):
+        errors[i] += 0.5 * errors[i - 1]
+    x = np.arange(400.0)
+    drifting = check(on(x, x + errors), "Serial dependence")
+    assert drifting.status == "concern"
+    rho = np.corrcoef(errors[1:], errors[:-1])[0, 1]
+    assert drifting.numbers["widening"] ** 2 == pytest.approx((1 + rho) / (1 - rho), rel=0.02)
+    assert check(on(x, x + errors, errors="HAC", lags=20), "Serial dependence").status == "minor"
+
+    table = pd.DataFrame({"x": pd.date_range("2020", periods=400), "y": x + errors})
+    shuffled = pt.report(table.sample(frac=1, random_state=0), "x", "y")
+    assert check(shuffled, "Serial dependence").numbers == pytest.approx(drifting.numbers)
+    by_y = pd.DataFrame({"x": X, "y": X + 3 * noise()}).sort_values("y")
+    assert "sorted by y" in check(pt.report(by_y, "x", "y"), "Serial dependence").text
+
+
+def test_repeats_show_lack_of_fit_and_copies_are_noticed():
+    x = np.repeat(np.arange(12.0), 4)
+    shared = on(x, 9 * x + np.repeat(noise(12), 4) + noise(48) / 9, degree=1)
+    assert check(shared, "Lack of fit").status == "concern"
+    assert "copies" in on(np.tile(X, 2), np.tile(X + noise(), 2)).finding.cautions[0]
+
+
+def test_a_choice_at_the_limit_is_said():
+    assert "highest that was tried" in on(X, np.exp(X / 3) + noise() / 1e4, max_degree=4).summary
+
+
+def test_a_far_row_does_not_buy_a_wild_curve():
+    report = pt.report(pt.datasets.engel(), "income", "food")
+    assert (report.model.verdict, report.fit.degree) == ("clear", 2)
+    assert check(report, "Unequal variance").status == "concern"
+    assert report.fit.data.x.argmax() in report.influential.row.tolist()
+
+
+def test_real_data():
+    co2 = pt.report(pt.datasets.co2(), "date", "co2")
+    assert (co2.model.verdict, co2.fit.degree <= 3) == ("poor", True)
+    plant = pt.report(
+        pt.datasets.stackloss(), ["airflow", "temperature", "acid"], "loss", at=[80, 17, 72]
+    )
+    assert plant.finding.headline == "loss varies with airflow and temperature."
+    assert plant.influential.row.iloc[0] == 20  # Brownlee's day 21
+    assert plant.predictions.extrapolated[0]
+
+
+@pytest.mark.parametrize(("name", "options"), [("Pontius", {}), ("Filip", {"degree": 10})])
+def test_nist(reference_data, name, options):
+    nist = read_set(reference_data, name)
+    numbers = on(nist.x, nist.y, **options).numbers()
+    assert numbers["verdict"] == "clear"
+    assert numbers["coef"] == pytest.approx(nist.coef, rel=1e-12, abs=0)
+    assert numbers["stderr"] == pytest.approx(nist.stderr, rel=1e-10, abs=0)
+    assert on(nist.x, nist.y).fit.degree >= len(nist.coef) - 1
