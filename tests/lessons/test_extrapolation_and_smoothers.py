@@ -24,7 +24,7 @@ def test_extrapolation():
         f"from {wild[0]:.0f} million to −{-wild[1]:,.0f}",
         f"give {fan.forecast[7]:.0f} million and −{-fan.forecast[8]:.0f} million",
         f"takes {weight:.0f} times the 1980 count",
-        f"{fan.leverage[2]:.1f} for the quadratic and {round(fan.leverage[8], -4):,.0f} for degree",
+        f"{fan.leverage[2]:.1f} for the quadratic and {fan.leverage[8]:,.0f} for degree",
         f"approx {np.sqrt(fan.leverage[8]):.0f}$",
         f"prefers degree {v.shuffled.degree}",
         f"cover only {v.nineties.table.covered[2]:.0%}",
