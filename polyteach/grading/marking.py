@@ -86,10 +86,12 @@ def judge(key: Key, answers: Mapping[str, Any]) -> dict[str, Verdict]:
 def _needs_no_method(question: Question, numbers: Any, slips: list[tuple[Any, Any]]) -> bool:
     """Whether `numbers` are only zeros, ones and repeats of earlier wrong answers, unlike the key.
 
-    A count may rightly be any of those.
+    A count may rightly be any of those, so only zero after zero is held against one.
     """
-    if not isinstance(question, Array | Curve) or not np.any(question.key % 1):
+    if not isinstance(question, Array | Curve):
         return False
+    if not np.any(question.key % 1):
+        return not np.any(numbers) and any(not np.any(given) for given, _ in slips)
     given, right = (np.hstack([0, 1, *(np.ravel(slip[i]) for slip in slips)]) for i in (0, 1))
     return bool(np.isin(numbers, given).all() and not np.isin(question.key, right).all())
 

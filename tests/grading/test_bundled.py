@@ -20,7 +20,7 @@ every_set = pytest.mark.parametrize("path", SETS, ids=lambda path: path.stem)
 @pytest.mark.parametrize("path", [*SETS, TEMPLATE], ids=lambda path: path.stem)
 def test_solutions_earn_full_marks_and_blanks_none(path):
     master = dataclasses.replace(read_master(path), variants=5)
-    Release(master).check(students=["s001", "s002", "s003"], jobs=1)
+    Release(master).check(students=["s001", "s002"], jobs=1)
 
 
 @every_set

@@ -174,6 +174,8 @@ def test_a_second_mistake_costs_too_and_is_named():
 def test_zeros_everywhere_earn_nothing():
     found = verdicts(*CHAIN, degree=0, coef=[0, 0, 0], at_nine=0)
     assert [v.points for v in found.values()] == [0, 0, 0]
+    counts = (CHAIN[0], "twice = 2 * degree\nex.number('twice')")
+    assert verdicts(*counts, degree=0, twice=0)["twice"].points == 0
 
 
 def test_placeholders_and_repeats_show_no_method():
