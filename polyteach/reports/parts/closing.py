@@ -15,7 +15,7 @@ from polyteach.analysis.steps import listed
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
-from polyteach.reports.parts.checks import STATUSES
+from polyteach.reports.parts.check import STATUSES
 from polyteach.reports.parts.words import level_name, number, place
 
 if TYPE_CHECKING:

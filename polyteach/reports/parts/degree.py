@@ -55,7 +55,7 @@ def degree_section(report: Report) -> Iterator[Block]:
     elif top:
         top = min(top, max(fit.degree + 1, 2), MOST_DEGREE)
         yield explore.surface(fit.data, degree=min(max(fit.degree, 1), top), max_degree=top)
-    yield note("The controls change only this picture, and nothing else in the report.")
+    yield blocks.tag("p", "The controls change only this picture, not the report.", "screen")
 
 
 def _size(value: float) -> str:

@@ -55,7 +55,13 @@ def coefficients_section(report: Report) -> Iterator[Block]:
             strict=True,
         )
         rows = [
-            [name, number(coef, error / 10), number(error, error), between(*ends), chance(p)]
+            [
+                name,
+                number(coef, min(error / 10, abs(coef) / 1e4)),
+                number(error, error / 10),
+                between(*ends),
+                chance(p),
+            ]
             for name, coef, error, ends, p in columns
         ]
         yield blocks.table(

@@ -6,7 +6,7 @@ import pandas as pd
 from polyteach.analysis.steps import listed
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
-from polyteach.reports.parts.checks import ALARM, ECHO, TO_TRUST, Check
+from polyteach.reports.parts.check import ALARM, ECHO, TO_TRUST, Check
 from polyteach.reports.parts.words import percent
 
 NOTABLE, DECISIVE = 0.5, 1.0  # Cook's distances
@@ -65,7 +65,7 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
             f"{_rows(fit, wrong, top, 'lies', 'lie')} far from the fit: check for a slip."
         )
     if (ruling := serious & ~far).any():
-        cautions.append(f"{_rows(fit, ruling, top, 'decides', 'decide')} much of the fit.")
+        cautions.append(f"{_rows(fit, ruling, top, 'largely sets', 'largely set')} the nearby fit.")
     caution = " ".join(cautions)
     return Check(
         name, "concern" if caution else "minor", " ".join(sentences), caution, numbers

@@ -55,9 +55,16 @@ class Model:
         return None if self.exact or self.copied else misfit(self.fit)
 
     @cached_property
+    def tests(self) -> dict[str, float]:
+        """The p-values of `Fit.residual_tests`, where there are residuals to test."""
+        testable = self.fit.df_resid > 1 and not self.exact
+        return self.fit.residual_tests().table["p"].to_dict() if testable else {}
+
+    @cached_property
     def lack(self) -> tuple[FTest, float] | None:
         """Where x repeats, the lack-of-fit test and the standard deviation among repeats."""
-        test = lack_of_fit(self.fit)
+        unrepeated = self.tests and "lack of fit" not in self.tests
+        test = None if unrepeated else lack_of_fit(self.fit)
         if test is None:
             return None
         return (test, float(np.sqrt(self.fit.rss / (test.df[1] + test.f * test.df[0]))))

@@ -82,7 +82,7 @@ def data_section(report: Report) -> Iterator[Block]:
     source, fit, data = report.source, report.fit, report.fit.data
     numbering = (
         "Row numbers are those of the file."
-        if source.name
+        if source.name and data.rows.name == "row"
         else "Rows are named by the table's index."
     )
     weighted = ""

@@ -11,7 +11,7 @@ from polyteach.core.result import result_html
 from polyteach.reports.notebook_page import notebook_html
 from polyteach.reports.page import STATIC
 from polyteach.reports.parts import closing, degree, estimates, opening, record
-from polyteach.reports.parts.blocks import Block, note
+from polyteach.reports.parts.blocks import Block, tag
 from polyteach.widgets import assets
 
 if TYPE_CHECKING:
@@ -76,7 +76,10 @@ def page(report: Report) -> str:
     subtitle = " · ".join(
         filter(None, [source.name, source.attrs.get("sheet"), f"{source.data.n:,} rows"])
     )
-    cells = [_heading("#", report.title), _output(styles() + wrapped(note(subtitle)))]
+    cells = [
+        _heading("#", report.title),
+        _output(styles() + wrapped(tag("p", subtitle, "subtitle"))),
+    ]
     for name in applicable(report):
         if heading := SECTIONS[name][0]:
             cells.append(_heading("##", heading))

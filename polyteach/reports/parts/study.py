@@ -19,7 +19,8 @@ from polyteach.core.coefficients import Coefficients
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.reports.parts import words
-from polyteach.reports.parts.checks import Check, run_checks
+from polyteach.reports.parts.check import Check
+from polyteach.reports.parts.checks import run_checks
 from polyteach.reports.parts.influence import single_rows
 from polyteach.reports.parts.model import Model
 from polyteach.reports.parts.options import Options
@@ -119,7 +120,7 @@ class Study:
     def amount(self, value: float, error: float) -> str:
         """A value of y with its unit, to the precision of its `error`."""
         if self.model.exact:
-            value, error = value * (abs(value) > 1e-12 * np.abs(self.fit.data.y).max()), 0
+            value, error = value * (abs(value) > 1e-15 * np.abs(self.fit.data.y).max()), 0
         unit = self.source.unit(self.fit.data.response)
         return f"{words.number(value, error)} {unit}".strip()
 

@@ -57,6 +57,12 @@ def place(fit: Fit, v: int, value: float, error: float = 0.0, digits: int = 6) -
     return number(value, error, digits)
 
 
+def between_rows(fit: Fit, ends: tuple[float, float]) -> str:
+    """Where something happens between two neighbouring values of the only predictor."""
+    name, (low, high) = fit.data.names[0], (place(fit, 0, end) for end in ends)
+    return f"at {name} = {low}" if low == high else f"between {name} = {low} and {high}"
+
+
 def step(predictor: Predictor, span: float, unit: str) -> tuple[float, str]:
     """The step that a slope is quoted for: its length in fitted numbers, and its name."""
     if predictor.unit == "days" and span > 3 * DAYS_A_YEAR:
