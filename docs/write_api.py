@@ -22,7 +22,7 @@ purpose is a `pt.PolyteachError` (a `ValueError`) or a `pt.PolyteachWarning`. Th
 [your own explorers](explorers.md) and [exercise sets](exercises.md) have pages of their own.
 """
 SECTIONS = {
-    "Fitting": "fit",
+    "Fitting": "fit turning_points calibrate",
     "Choosing a model": "select_degree cross_validate magnitude_table difference_estimate "
     "selection_study eliminate",
     "Conditioning and uncertainty": "conditioning bias_variance learning_curve coverage",
@@ -49,20 +49,25 @@ def prose(thing) -> str:
 
 
 def members(result: type) -> Iterator[str]:
-    """Table rows for the documented attributes and methods of a result."""
+    """Table rows for a result's documented attributes and methods, then one for the rest."""
     rows = {}
     for owner in reversed(result.__mro__):
         if dataclasses.is_dataclass(owner):
-            rows |= dict(re.findall(r"^    (\w+): [^#\n]+# (.+)", inspect.getsource(owner), re.M))
+            fields = re.findall(r"^    (\w+): [^#\n]+(?:# (.+))?", inspect.getsource(owner), re.M)
+            rows |= dict(fields)
         for name, member in vars(owner).items():
             if isinstance(member, property | cached_property):
                 rows[name] = member.__doc__
             elif inspect.isfunction(member):
                 rows[name + signature(member)] = member.__doc__
+    rows = {n: text for n, text in rows.items() if n[0] != "_" and n.split("(")[0] not in SHARED}
     for name, text in rows.items():
-        if text and name[0] != "_" and name.split("(")[0] not in SHARED:
+        if text:
             text = " ".join(text.split("\n\n")[0].split()).replace("|", "\\|")
-            yield f"| `.{name}` | {text[0].upper()}{text[1:].rstrip('.')} |"
+            text = re.sub(r"^[a-z]{3,9}\b|^a\b", lambda word: word[0].capitalize(), text)
+            yield f"| `.{name}` | {text.rstrip('.')} |"
+    if rest := [f"`.{name}`" for name, text in rows.items() if not text]:
+        yield f"| Also | {', '.join(rest)} |"
 
 
 def entry(name: str, function, shown: set[type]) -> Iterator[str]:

@@ -116,9 +116,12 @@ def residual_tests(fit: Fit) -> ResidualTests:
 
 def lack_of_fit(fit: Fit) -> FTest | None:
     """Where x repeats: do the groups' means stray from the curve more than their scatter allows?"""
-    group = pd.factorize(fit.data.x[:, 0])[0]
-    for column in fit.data.x.T[1:]:
-        group = pd.factorize(group * fit.n + pd.factorize(column)[0])[0]
+    group = np.zeros(fit.n, dtype=np.intp)
+    for column in fit.data.x.T:
+        codes, values = pd.factorize(column)
+        if len(values) == fit.n:  # no row can repeat another
+            return None
+        group = pd.factorize(group * fit.n + codes)[0] if group.any() else codes
     groups = int(group.max()) + 1
     df = (groups - len(fit.terms), fit.n - groups)
     if min(df) < 1:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import math
+import re
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from decimal import Decimal
 from html import escape
 from typing import TYPE_CHECKING
@@ -20,6 +21,7 @@ from polyteach.core.terms import Terms, label
 if TYPE_CHECKING:
     from polyteach.core.fitting import Fit
 
+EXPONENT = re.compile(r"e(.+)")
 READABLE_DIGITS = 10  # an equation that needs more is centred, if that shortens it
 USELESS = 1e-5  # an equation that float64 evaluates no better than this share of y's range
 
@@ -45,7 +47,7 @@ class Equation:
         ]
         text = ""
         for term, coef in zip(self.terms, self.coef, strict=True):
-            if float(coef):
+            if coef.lstrip("-") != "0":
                 sign = (" - " if text else "-") if coef[0] == "-" else (" + " if text else "")
                 factors = times + label(term, variables, times, power) if any(term) else ""
                 text += sign + coef.lstrip("-") + factors
@@ -56,7 +58,8 @@ class Equation:
 
     def _repr_html_(self) -> str:
         names = [f"<var>{escape(name)}</var>" for name in self.names]
-        right = self.expression(names, times="·", power="<sup>{}</sup>")
+        typeset = replace(self, coef=tuple(EXPONENT.sub(_times_ten, coef) for coef in self.coef))
+        right = typeset.expression(names, times="·", power="<sup>{}</sup>")
         right = right.replace(" - ", " −&nbsp;").replace(" + ", " +&nbsp;")
         right = "−" + right[1:] if right[0] == "-" else right
         opening = '<p class="polyteach-equation tex2jax_ignore mathjax_ignore">'
@@ -112,6 +115,10 @@ def _rounded(
     pairs = zip(centres, fit.data.predictors, strict=True)
     shown = tuple(centre + predictor.offset for centre, predictor in pairs)
     return Equation(fit.data.response, tuple(fit.data.names), shown, terms, printed, digits)
+
+
+def _times_ten(exponent: re.Match[str]) -> str:
+    return f"×10<sup>{int(exponent[1])}</sup>".replace("-", "−")
 
 
 def _round_middle(low: float, high: float) -> Decimal:

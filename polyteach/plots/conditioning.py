@@ -10,6 +10,7 @@ from matplotlib.ticker import MaxNLocator
 
 from polyteach.core.bases import BASES
 from polyteach.core.checks import one_of
+from polyteach.core.result import SUPERSCRIPTS
 from polyteach.plots import style
 from polyteach.plots.fit import draw_points, positions
 
@@ -76,9 +77,7 @@ def power_of_ten(power: int) -> str:
     >>> power_of_ten(-16), power_of_ten(0)
     ('10⁻¹⁶', '1')
     """
-    return (
-        "10" + str(power).translate(str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")) if power else "1"
-    )
+    return "10" + str(power).translate(SUPERSCRIPTS) if power else "1"
 
 
 def scientific(value: float) -> str:

@@ -58,7 +58,7 @@ def test_the_kernel_and_the_page_stay_in_step_and_a_picture_outlives_them(lab):
     lab.command(page, "notebook:move-cursor-down")
     lab.command(page, "notebook:run-cell")
     assert page.locator(".jp-OutputArea-output pre").inner_text().strip() == "now 2 True"
-    page.get_by_text("Degree 0 spends").wait_for()
+    page.get_by_text("Degree 0 fits").wait_for()
 
     lab.command(page, "docmanager:save")
     lab.close_notebooks()

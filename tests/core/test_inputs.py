@@ -183,3 +183,10 @@ def test_a_fit_loads_no_heavy_library():
     code = "import sys, polyteach as pt; pt.fit([1,2,3,4],[1,4,8,9],1).table; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"matplotlib", "statsmodels", "nbconvert", "scipy.stats"} & set(loaded)
+
+
+def test_the_page_typesets_exponents_but_not_names():
+    html = (
+        pt.fit(pd.Series(X, name="1e-05"), 3e-7 * np.array(X), terms=[1]).equation()._repr_html_()
+    )
+    assert "3×10<sup>−7</sup>·<var>1e-05</var>" in html

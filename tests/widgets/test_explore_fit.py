@@ -35,7 +35,7 @@ def test_awkward_data_keep_their_points(x, y):
 
 
 def test_impossible_requests():
-    with pytest.raises(pt.PolyteachError, match="can be explored is 2"):
+    with pytest.raises(pt.PolyteachError, match="explored only up to degree 2, not 3"):
         pt.explore.fit([1, 2, 3, 4], [1, 3, 2, 5], max_degree=3)
     with pytest.raises(pt.PolyteachError, match="takes one predictor"):
         pt.explore.fit(np.eye(4), [1, 3, 2, 5])

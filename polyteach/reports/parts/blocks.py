@@ -1,7 +1,6 @@
 """Plain text, tables and figures as HTML. Whatever comes from the user is escaped here."""
 
 import hashlib
-import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
@@ -88,11 +87,6 @@ def picture(figure: Figure, caption: str) -> str:
 
 
 def equation(fit: Fit) -> str:
-    """The equation for reading, with 3e-05 as 3×10⁻⁵."""
-
-    def power(match: re.Match[str]) -> str:
-        return match[0] if match[1] is None else f"×10<sup>{int(match[1])}</sup>".replace("-", "−")
-
+    """The equation for reading, if one can be written."""
     found = written_out(fit)
-    html = found._repr_html_() if found else ""
-    return re.sub(r"(?s)<var>.*?</var>|(?<=\d)e([+-]\d+)", power, html)
+    return found._repr_html_() if found else ""

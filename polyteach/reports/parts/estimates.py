@@ -13,11 +13,12 @@ from polyteach.analysis.turning import TurningPoints
 from polyteach.core import intervals
 from polyteach.core.covariance import ERRORS
 from polyteach.core.display import format_r2
+from polyteach.core.result import SUPERSCRIPTS
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
 from polyteach.reports.parts.model import RELATED
-from polyteach.reports.parts.words import SUPERSCRIPTS, chance, level_name, number, p_is, place
+from polyteach.reports.parts.words import chance, level_name, number, p_is, place
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report

@@ -5,10 +5,10 @@ import math
 import numpy as np
 
 from polyteach.core.fitting import Fit
+from polyteach.core.result import SUPERSCRIPTS
 from polyteach.core.terms import terms_for
 from polyteach.core.variables import Predictor
 
-SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 CURVES = ("constant", "straight line", "quadratic", "cubic", "quartic")
 DAYS_A_YEAR = 365.25
 

@@ -4,18 +4,17 @@ from typing import Any
 
 import numpy as np
 
-from polyteach.core.checks import probability, whole_number
+from polyteach.core.checks import probability
 from polyteach.core.distributions import t_multiplier
-from polyteach.core.errors import PolyteachError
-from polyteach.core.inputs import Data, prepare
-from polyteach.core.solver import solve
-from polyteach.core.terms import terms_for
+from polyteach.core.inputs import prepare
+from polyteach.core.solution import Solution
 from polyteach.data import datasets
 from polyteach.plots import style
 from polyteach.plots.fit import label_x, points_label, positions
 from polyteach.widgets import Drag, Explorer, Live, Slider, Toggle, View, follow
+from polyteach.widgets.explore._degrees import degrees_offered
 
-USUAL_MAX_DEGREE = 8
+USUAL_DEGREES = (1, 8)  # the opening one and the highest
 MOST_POINTS = 600
 
 
@@ -42,8 +41,9 @@ def fit(
     if x is None and y is None and data is None:
         x, y, data = "income", "food", datasets.engel()
     rows = prepare(x, y, data=data, weights=weights)
-    degree, level = whole_number(degree, "degree"), probability(level, "level")
-    fits = _Fits(rows, _highest_degree(rows, degree, max_degree))
+    level = probability(level, "level")
+    offered, degree = degrees_offered(rows, degree, max_degree, USUAL_DEGREES, least=0)
+    fits = _Fits(offered.solution)
     (predictor,) = rows.predictors
     across, grid = positions(predictor, fits.x), positions(predictor, fits.grid)
 
@@ -106,8 +106,8 @@ class _Fits:
     the first k + 1 of them. Rows that are not drawn never move, so they enter only through sums.
     """
 
-    def __init__(self, rows: Data, highest: int) -> None:
-        solution = solve(rows, terms_for(rows, highest))
+    def __init__(self, solution: Solution) -> None:
+        rows = solution.data
         drawn = style.thin(rows.x[:, 0], rows.y, most=MOST_POINTS)
         self.x, self.y = rows.x[drawn, 0], rows.y[drawn]
         self.weights = np.ones(len(drawn)) if rows.weights is None else rows.weights[drawn]
@@ -124,7 +124,7 @@ class _Fits:
         self.rss = solution.nested_rss[1:]
 
         # On a fixed axis, residuals that shrink tenfold would vanish. Those are shown in sigmas.
-        sigmas = np.sqrt(self.rss / (rows.n - 1 - np.arange(highest + 1)))
+        sigmas = np.sqrt(self.rss / (rows.n - 1 - np.arange(len(self.rss))))
         self.in_sigmas, self.tiny = sigmas[0] > 10 * sigmas[-1], 1e-12 * sigmas[0]
         sizes = np.abs(self.residuals) * np.sqrt(self.weights)[:, None]
         self.reach = (sizes / (sigmas + self.tiny) if self.in_sigmas else sizes).max(axis=0)
@@ -136,16 +136,3 @@ class _Fits:
         rss = self.rss[degree] + (self.weights * move) @ (2 * before + move) - change @ change
         residuals = np.sqrt(self.weights) * (before + move - self.q @ change)
         return self.curves[:, degree] + self.q_grid @ change, residuals, abs(rss)
-
-
-def _highest_degree(rows: Data, degree: int, max_degree: int | None) -> int:
-    distinct = len(np.unique(rows.single("This explorer")))
-    if max_degree is None:
-        max_degree = max(degree, min(USUAL_MAX_DEGREE, distinct - 1, rows.n - 2))
-    max_degree = whole_number(max_degree, "max_degree", least=degree)
-    if max_degree > rows.n - 2:
-        raise PolyteachError(
-            f"The bands need a row to spare, so with {rows.n} rows the highest degree that can be "
-            f"explored is {rows.n - 2}."
-        )
-    return max_degree
