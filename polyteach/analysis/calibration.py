@@ -11,8 +11,8 @@ import pandas as pd
 
 from polyteach.analysis.crossings import Curve, crossings, curve_of, search_grid, stretches
 from polyteach.analysis.noise import noise_profile
-from polyteach.analysis.stationary import written
 from polyteach.analysis.turning import in_own_units
+from polyteach.analysis.wording import written
 from polyteach.core import intervals
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError

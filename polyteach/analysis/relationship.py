@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from polyteach.analysis.removal import is_exact
+from polyteach.analysis.exactness import is_exact
 from polyteach.core.distributions import f_pvalue, ratio
 from polyteach.core.fitting import Fit
 from polyteach.core.inputs import Data

@@ -10,8 +10,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.crossings import crossings, curve_of, search_grid, stretches
-from polyteach.analysis.stationary import written
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed, written
 from polyteach.core import intervals
 from polyteach.core.fitting import Fit
 from polyteach.core.result import Result

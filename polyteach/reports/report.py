@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.core.checks import one_of, probability, whole_number
 from polyteach.core.covariance import ERRORS
 from polyteach.core.errors import PolyteachError

@@ -11,7 +11,7 @@ from polyteach.analysis import calibration
 from polyteach.analysis.relationship import (
     in_order,
 )
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from polyteach.analysis import criteria
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph
 from polyteach.reports.parts.words import chance, count, model_name, number, p_is, percent

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyteach.analysis.steps import listed
 from polyteach.analysis.surfaces import Surface
 from polyteach.analysis.turning import TurningPoints
+from polyteach.analysis.wording import listed
 from polyteach.core import intervals
 from polyteach.core.covariance import ERRORS
 from polyteach.core.display import format_r2

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.reports.parts import model as rules
 from polyteach.reports.parts import words
 from polyteach.reports.parts.check import TO_TRUST

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
 from polyteach.reports.parts.check import ALARM, ECHO, TO_TRUST, Check

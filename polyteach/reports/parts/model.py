@@ -10,9 +10,9 @@ from functools import cached_property
 
 import numpy as np
 
+from polyteach.analysis.exactness import is_exact
 from polyteach.analysis.jumps import Jump, best_jump
 from polyteach.analysis.misfit import Misfit, misfit
-from polyteach.analysis.removal import is_exact
 from polyteach.analysis.selection import Selection
 from polyteach.core.diagnostics import FTest, lack_of_fit
 from polyteach.core.distributions import f_pvalue, ratio

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from polyteach.analysis.steps import listed
 from polyteach.analysis.turning import TurningPoints
+from polyteach.analysis.wording import listed
 from polyteach.core import intervals
 from polyteach.core.fitting import Fit
 from polyteach.reports.parts import model as rules

@@ -16,7 +16,7 @@ import pandas as pd
 from polyteach.analysis.relationship import (
     in_order,
 )
-from polyteach.analysis.steps import listed
+from polyteach.analysis.wording import listed
 from polyteach.core.columns import find_column
 from polyteach.core.errors import PolyteachError, PolyteachWarning
 from polyteach.core.inputs import Data, prepare
