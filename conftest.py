@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 os.environ["MPLBACKEND"] = "agg"
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the tests run a process on every core
 
 
 @pytest.fixture(scope="session")
