@@ -9,6 +9,7 @@ from polyteach.data.extras import find_extras, is_blank, is_comment
 from polyteach.data.header import find_header, is_units, regroup, unique_names, value_columns
 
 SAMPLE = 300  # rows that decide the layout
+ABOVE = "above the table"
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def find_layout(rows: list[Row], header: int | None, separator: str, unseen: int
         at, start = find_header(rows[:SAMPLE], valued, length if spaced else None)
         if header == 0 and at is not None:
             start = at
-    left_out |= {row.number: "above the table" for row in rows[:start]}
+    left_out |= {row.number: ABOVE for row in rows[:start]}
     names_row = None if at is None or header == 0 else rows[at]
     if at is None and header is None:
         names_row = _commented_header(comments, rows[start].number, length)

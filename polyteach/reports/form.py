@@ -16,6 +16,7 @@ from polyteach.data.source import read_bytes, source_name
 from polyteach.data.table import read_table
 from polyteach.reports.parts.blocks import tag
 from polyteach.reports.parts.choice import WIDER_LIMIT
+from polyteach.reports.parts.codes import words_in
 from polyteach.reports.prose import data_address
 from polyteach.reports.report import Report, report
 
@@ -142,18 +143,19 @@ class ReportForm(ipywidgets.VBox):
         try:
             table = read_table(self._file, **options)
         except PolyteachError as error:
-            self._offer([])
+            self._offer([], [])
             self._more.selected_index = 0
             self._show(None, str(error))
             return
-        self._offer([name for name in table if table[name].dtype.kind in "fM"])
+        usable = (n for n, c in table.items() if c.dtype.kind in "fM" or len(words_in(c)) == 2)
+        self._offer(list(usable), [name for name in table if table[name].dtype.kind == "f"])
         self._analyse()
 
-    def _offer(self, names: list[str]) -> None:
+    def _offer(self, names: list[str], numeric: list[str]) -> None:
         """List the columns, keeping the choice if it still applies."""
         x, y, self._filling = self.x.value, self.y.value, True
-        self.x.options = self.y.options = names
-        self.y.value = y if y in names else names[-1] if names else None
+        self.x.options, self.y.options = names, numeric
+        self.y.value = y if y in numeric else numeric[-1] if numeric else None
         self.x.value = x if x and set(x) <= set(names) else tuple(names[:1])
         self._filling = False
 

@@ -85,7 +85,7 @@ def report(
         errors=errors,
         lags=_whole(lags, "lags"),
         level=level,
-        at=None if at is None else read_points(at, data),
+        at=None if at is None else read_points(at, data, source.codes),
         calibrate=None if calibrate is None else np.atleast_1d(calibrate).tolist(),
         repeats=whole_number(repeats, "repeats", least=1),
         eliminate=bool(eliminate),
@@ -138,7 +138,7 @@ class Report(Study, Result):
     def save(self, path: str | os.PathLike[str] = "report.html") -> Path:
         """Write the page (.html), the numbers (.json) or a notebook that makes it again (.ipynb).
 
-        The data file is never overwritten, nor is a notebook that has been edited.
+        Only an earlier report's file is ever replaced, and its notebook only if unedited.
         """
         suffix = Path(path).suffix.lower()
         kind = next((kind for kind, ends in files.SUFFIXES.items() if suffix in ends), "page")
@@ -174,7 +174,9 @@ class Report(Study, Result):
                     display(block)
 
     def __repr__(self) -> str:
-        return "\n".join([*self.finding.lines, str(written_out(self.fit) or "")]).strip()
+        equation = written_out(self.fit)
+        lines = [*self.finding.lines, *([str(equation), self.legend] if equation else [])]
+        return "\n".join(lines).strip()
 
     def _repr_html_(self) -> str:
         return sections.styles() + "".join(map(str, sections.outputs(self, "finding")))

@@ -180,6 +180,22 @@ def test_nothing_is_overwritten(run, tmp_path):
     assert not (tmp_path / "report.html").exists()
 
 
+@pytest.mark.parametrize(("option", "name"), [("-o", "mine.html"), ("--json", "mine.json")])
+def test_only_an_earlier_report_is_replaced(run, tmp_path, option, name):
+    assert run(option, name).exit_code == run(option, name, "--degree", "1").exit_code == 0
+    (tmp_path / name).write_text('{"mine": 1}')
+    assert "left alone" in run(option, name).output
+    assert (tmp_path / name).read_text() == '{"mine": 1}'
+
+
+def test_titles_and_totals_are_not_counted_as_lost_data(tmp_path):
+    rows = [f"{i},{'' if i in (2, 3, 4, 8) else i * i % 7}" for i in range(20)]
+    (tmp_path / "t.csv").write_text("\n".join(["Beam", "Trial two", "x,y", *rows, "Total,9"]))
+    page = pt.report(tmp_path / "t.csv", "x", "y").html()
+    for text in ("16 rows were used, and 4 left out", ">6–8, 12<", "in row 3.", "A totals row"):
+        assert text in page
+
+
 @pytest.mark.parametrize(
     ("options", "message"),
     [

@@ -3,8 +3,10 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 import polyteach as pt
+from polyteach.reports.parts.coefficients import coefficients_section
 from tests.nist import read_set
 
 X = np.linspace(0, 10, 120)
@@ -121,3 +123,65 @@ def test_nist(reference_data, name, options):
     assert numbers["coef"] == pytest.approx(nist.coef, rel=1e-12, abs=0)
     assert numbers["stderr"] == pytest.approx(nist.stderr, rel=1e-10, abs=0)
     assert on(nist.x, nist.y).fit.degree >= len(nist.coef) - 1
+
+
+def test_two_words_are_fitted_as_zero_and_one():
+    treated = np.arange(120) % 3 == 0
+    words = np.where(treated, "Yes", "no").astype(object)
+    words[3], words[4] = "yes ", None
+    table = pd.DataFrame({"x": X, "treated": words, "y": X + 4 * treated + noise()})
+    report = pt.report(table, ["x", "treated"], "y", degree=1, at=["2,YES", "2,no"])
+    design = np.column_stack([X**0, X, treated])
+    expected = np.linalg.lstsq(np.delete(design, 4, 0), np.delete(table.y, 4))[0]
+    assert report.fit.coef.to_numpy() == pytest.approx(expected)
+    assert -np.diff(report.predictions.fit) == pytest.approx(expected[2])
+    assert "as treated goes from no to Yes" in report.finding.account
+    assert "treated is 0 for “no” and 1 for “Yes”" in repr(report)
+    assert table.treated[0] == "Yes"
+    with pytest.raises(pt.PolyteachError, match="needs 'no' or 'Yes'"):
+        pt.report(table, "treated", "y", at="maybe")
+    with pytest.raises(pt.PolyteachError, match="only a predictor"):
+        pt.report(table, "x", "treated")
+    with pytest.raises(pt.PolyteachError, match="exactly two words"):
+        on(list("abc") * 40, X)
+
+
+def test_two_groups_get_the_t_test():
+    group = np.arange(20) % 2
+    y = noise(20) + 1.2 * group
+    expected = stats.ttest_ind(y[group == 0], y[group == 1]).pvalue
+    assert on(np.array(["a", "b"])[group], y).model.pvalue == pytest.approx(expected)
+
+
+def test_the_printed_equation_says_what_dates_are_counted_in():
+    report = on(pd.date_range("2024-03-01", periods=120), X + noise())
+    assert repr(report).endswith("Here x is in days since 2024-03-01.")
+
+
+def test_ripples_in_the_tails_of_a_peak_are_not_named():
+    for seed in range(5):
+        report = on(X, 10 * np.exp(-((X - 5) ** 2) / 2) + 0.3 * noise(seed=seed))
+        assert "rises to a peak and then falls" in report.finding.headline
+
+
+def test_a_narrow_peak_is_not_called_a_slip():
+    x = np.linspace(0, 10, 12)
+    summary = on(x, 10 * np.exp(-((x - 4.6) ** 2) / 0.8) + noise(12) / 10).summary
+    assert "suggests a peak" in summary and "slip" not in summary
+
+
+def test_exponential_growth_is_named_but_a_cubic_is_not():
+    assert "doubles for every 2.0 in x" in on(X, 2 ** (X / 2) * (1 + noise() / 50)).summary
+    assert "exponential" not in on(X, 50 + X**3 + noise()).summary
+
+
+def test_the_miss_is_given_without_a_lone_outlier():
+    y = X + 0.3 * noise() + 20 * (np.arange(120) == 50)
+    rss = np.polyfit(np.delete(X, 50), np.delete(y, 50), 1, full=True)[1][0]
+    assert f"Without row 50, the typical miss would be {np.sqrt(rss / 117):.2f}" in on(X, y).summary
+
+
+def test_predictors_that_move_together_are_named():
+    table = {"a": X, "b": X + noise(seed=2) / 5, "c": noise(seed=3), "y": X + noise()}
+    page = "".join(coefficients_section(pt.report(table, ["a", "b", "c"], "y")))
+    assert "largely determine a and b (" in page

@@ -59,7 +59,8 @@ def search_pvalue(found: Fit, selection: Selection) -> float:
     """The p-value of no relationship, for a degree k that a search found: k(k + 1) times the
     usual one. The shares 1/2, 1/6, 1/12, … add up to 1, so the whole search keeps its level."""
     k = found.degree
-    return min(relationship_pvalue(found, selection.ladder.rss[0]) * max(k * (k + 1), 1), 1.0)
+    times = k * (k + 1) if k and selection.max_degree > 1 else 1  # one candidate is no search
+    return min(relationship_pvalue(found, selection.ladder.rss[0]) * times, 1.0)
 
 
 def _compare(data: Data, max_degree: int | None, at_least: int) -> Selection:

@@ -1,4 +1,4 @@
-"""The section on why this degree, and the walk through backward elimination."""
+"""The section on why this degree."""
 
 from __future__ import annotations
 
@@ -11,9 +11,8 @@ from polyteach.analysis import criteria
 from polyteach.analysis.wording import listed
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph
-from polyteach.reports.parts.words import chance, count, model_name, number, p_is, percent
+from polyteach.reports.parts.words import model_name, number, p_is, percent
 from polyteach.widgets import explore
-from polyteach.widgets.explore._elimination import MOST_TERMS
 from polyteach.widgets.explore._surface import MOST_DEGREE
 
 if TYPE_CHECKING:
@@ -120,31 +119,3 @@ def _simpler(report: Report) -> str:
     return (
         f"Degree {lowest} misses by only {percent(excess)} more, and would predict about as well."
     )
-
-
-def elimination_section(report: Report) -> Iterator[Block]:
-    result = report.elimination
-    if result is None:
-        return
-    full, stays = result.full, "The rest of this report keeps to its own model."
-    yield paragraph(result.summary, result.stop_reason, stays)
-    yield blocks.equation(result.fit)
-    if result.steps:
-        rows = [
-            [
-                str(i),
-                step.label,
-                chance(step.pvalue),
-                str(len(step.after.terms)),
-                number(step.after.adj_r2, 1e-4),
-            ]
-            for i, step in enumerate(result.steps, 1)
-        ]
-        yield blocks.table(["Step", "Removed", "p", "Terms left", "Adjusted R²"], rows, words=[1])
-    if report.surface and not (report.options.terms or report.model.exact):
-        if len(full.terms) <= MOST_TERMS:
-            yield explore.elimination(full.data, degree=full.degree, guess=False)
-        else:
-            yield note(
-                f"{count(len(full.terms), 'term')} are too many to step through in a picture."
-            )

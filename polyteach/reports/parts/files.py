@@ -28,19 +28,23 @@ def destination(path: str | os.PathLike[str], kind: str, source: Path | None) ->
         raise PolyteachError(
             f"The {kind} needs a file name that ends in {SUFFIXES[kind][0]}, not {str(path)!r}."
         )
-    if kind == "notebook" and path.exists() and not _untouched(path):
+    if path.exists() and not _replaceable(path.read_bytes(), kind):
         raise PolyteachError(
-            f"{path} has work in it that polyteach did not write, so it was left alone. "
-            "Give the notebook another name, or delete that one."
+            f"{path} has work in it that is not a report's, so it was left alone. "
+            f"Give the {kind} another name, or delete that file."
         )
     return path
 
 
-def _untouched(path: Path) -> bool:
-    """Whether a notebook's cells are still as a report wrote them. Running it changes nothing."""
+def _replaceable(content: bytes, kind: str) -> bool:
+    """Whether a file is empty or an earlier report's. A notebook may have been run, not edited."""
+    if kind == "page" or not content:
+        return not content or b'<p class="report-subtitle">' in content
     try:
-        notebook = json.loads(path.read_bytes())
-        return notebook["metadata"]["polyteach"]["report"] == _fingerprint(notebook["cells"])
+        found = json.loads(content)
+        if kind == "numbers":
+            return "polyteach" in found["versions"] and "verdict" in found
+        return found["metadata"]["polyteach"]["report"] == _fingerprint(found["cells"])
     except (ValueError, KeyError, TypeError):
         return False
 

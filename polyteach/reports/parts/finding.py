@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 from polyteach.reports.parts.check import TO_TRUST
 from polyteach.reports.parts.choice import SPARE_ROWS
 from polyteach.reports.parts.failures import constant, nothing, poor
-from polyteach.reports.parts.shapes import related, turn_in_gap
+from polyteach.reports.parts.hints import exponential, narrow_peak, without_outlier
+from polyteach.reports.parts.shapes import HIGH_DEGREE, related, turn_in_gap
 from polyteach.reports.parts.words import count, rough
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
 
 
-HIGH_DEGREE = 6
 WIDTH = 88
 
 
@@ -42,10 +42,8 @@ def finding(report: Report) -> Finding:
 def _cautions(report: Report) -> list[str]:
     model, fit, selection = report.model, report.fit, report.model.selection
     found = list(report.source.notes)
-    if report.source.missing_count > max(0.1 * fit.n, 2):
-        found.append(
-            f"{count(report.source.missing_count, 'row')} could not be used, for missing values."
-        )
+    if (missing := len(fit.data.dropped)) > max(0.1 * fit.n, 2):
+        found.append(f"{count(missing, 'row')} could not be used, for missing values.")
     if model.exact:
         few = f"Only {count(fit.df_resid, 'row')} put{'s' * (fit.df_resid == 1)} that to the test."
         return found + [few] * (fit.df_resid < SPARE_ROWS and model.verdict == "exact")
@@ -69,9 +67,11 @@ def _cautions(report: Report) -> list[str]:
                 "So high a degree describes the data, but is unlikely to be the law behind them. "
                 "It will be wild just beyond their range."
             )
-    if model.verdict == "poor":  # The missed pattern sets off the other checks too.
+    found += filter(None, [exponential(report), peak := narrow_peak(report)])
+    if model.verdict == "poor" or peak:  # The missed pattern sets off the other checks too.
         return found
     cautions = {check.name: check.caution for check in report.checks}
     if report.influential.outlier.sum() == 1 and cautions["Influential rows"]:
         cautions.pop("Shape of the noise")  # That one row is the cause.
+        cautions["Influential rows"] += without_outlier(report)
     return [*found, *filter(None, [turn_in_gap(report), *cautions.values()])]

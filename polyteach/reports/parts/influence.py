@@ -15,10 +15,10 @@ COSTLY = 0.05  # outliers matter when they hold this share of the residual sum o
 FEWEST_SHOWN, MOST_SHOWN = 3, 10
 
 
-def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
+def single_rows(fit: Fit, missed: bool, uneven: bool) -> tuple[Check, pd.DataFrame]:
     """The check, and the rows that matter most, indexed by their position in `fit.data`.
 
-    `missed` says whether the fit is known to miss a pattern.
+    `missed` and `uneven` say whether the fit misses a pattern, and whether its scatter varies.
     """
     name, cooks, leverage = "Influential rows", fit.cooks_distance, fit.solution.leverage
     residuals, df = fit.standardized_residuals, fit.df_resid
@@ -59,11 +59,11 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
         ), table
     advice = "Check such rows against your records, but delete none just for being listed."
     sentences.append(ECHO.strip() if missed else advice)
-    cautions = []
+    cautions, cause = [], "check for a slip"
+    if uneven and far.sum() > 1:
+        cause = "a slip, or just the wider scatter there"
     if (wrong := serious & far).any():
-        cautions.append(
-            f"{_rows(fit, wrong, top, 'lies', 'lie')} far from the fit: check for a slip."
-        )
+        cautions.append(f"{_rows(fit, wrong, top, 'lies', 'lie')} far from the fit: {cause}.")
     if (ruling := serious & ~far).any():
         cautions.append(f"{_rows(fit, ruling, top, 'largely sets', 'largely set')} the nearby fit.")
     caution = " ".join(cautions)

@@ -111,7 +111,9 @@ def serial(name: str, model: Model, p: float) -> Check:
         return Check(name, "minor", text + why, "", numbers)
 
     ordered = [p for p, x in zip(data.predictors, data.x.T, strict=True) if in_order(x)]
-    if not ordered:
+    if rho < 0:
+        text += "They alternate, as they would if every other row were measured differently. "
+    elif not ordered:
         text += "Something may have drifted while the rows were recorded. "
     elif model.rival:
         text += f"The rows are in order of {ordered[0].name}, so this is at least partly the "
@@ -133,6 +135,8 @@ def serial(name: str, model: Model, p: float) -> Check:
     )
     text += f"To allow for it, set the option errors to HAC and lags to {lags}."
     caution = "Neighbouring rows err alike, from drift or a missed shape: intervals are too narrow."
+    if rho < 0:
+        caution = "Neighbouring rows err in opposite ways, which here makes intervals too narrow."
     return Check(name, "concern", text, caution, numbers)
 
 

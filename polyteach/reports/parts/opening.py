@@ -1,4 +1,4 @@
-"""The first sections: the finding with its picture and equation, and the data."""
+"""The first sections: the finding with its picture and equation, and the formulas."""
 
 from __future__ import annotations
 
@@ -9,8 +9,9 @@ from polyteach.analysis.wording import listed
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
+from polyteach.reports.parts.codes import coding
 from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula, written_out
-from polyteach.reports.parts.words import count, number, place
+from polyteach.reports.parts.words import place
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -27,8 +28,7 @@ def finding_section(report: Report) -> Iterator[Block]:
     yield f'<div class="report-finding report-{kind}">{lead}</div>'
     yield _overview(report)
     if len(fit.terms) <= MOST_WRITTEN_TERMS:
-        measures = [f"Here {p.name} is in {p.measure}." for p in fit.data.predictors if p.unit]
-        yield blocks.equation(fit) + (note(*measures) if measures and fit.degree else "")
+        yield blocks.equation(fit) + (note(report.legend) if report.legend else "")
 
 
 def _overview(report: Report) -> str:
@@ -72,54 +72,8 @@ def formulas_section(report: Report) -> Iterator[Block]:
     ]
     yield paragraph(
         f"Both give the fitted {data.response}. The data cover {listed(spans)}.",
+        *(f"Give {name} as {coding(pair)}." for name, pair in report.source.codes.items()),
         "Keep every digit: the terms can nearly cancel." * (fit.degree > 1),
     )
     yield blocks.code("Spreadsheet", formula, where)
     yield blocks.code("Python", python_formula(fit))
-
-
-def data_section(report: Report) -> Iterator[Block]:
-    source, fit, data = report.source, report.fit, report.fit.data
-    numbering = (
-        "Row numbers are those of the file."
-        if source.name and data.rows.name == "row"
-        else "Rows are named by the table's index."
-    )
-    weighted = ""
-    if source.weighting:
-        how = f"1/{source.weighting}²" if report.options.sd else source.weighting
-        weighted = f"Each row is weighted by {how}."
-    left = source.left_out_count
-    yield paragraph(
-        f"{count(data.n, 'row')} were used, and {f'{left:,}' if left else 'none'} left out.",
-        weighted,
-        numbering,
-    )
-    rows = [
-        [name, source.unit(name), *(place(fit, v, end) for end in data.ranges[:, v])]
-        for v, name in enumerate(data.names)
-    ]
-    rows.append(
-        [
-            data.response,
-            source.unit(data.response),
-            number(data.y.min(), 0, 8),
-            number(data.y.max(), 0, 8),
-        ]
-    )
-    header = ["Column", "Unit", "Lowest", "Highest"]
-    kept = [i for i in range(4) if any(row[i] for row in rows)]
-    yield blocks.table([header[i] for i in kept], ([row[i] for i in kept] for row in rows))
-    if left:
-        by_reason: dict[str, list[str]] = {}
-        for row, reason in source.left_out.items():
-            by_reason.setdefault(reason, []).append(str(row))
-        lines = [
-            [reason[0].upper() + reason[1:], ", ".join(found)]
-            for reason, found in by_reason.items()
-        ]
-        yield blocks.table(["Left out", "Rows"], lines, words=[0, 1])
-        if (unlisted := left - len(source.left_out)) > 0:
-            yield note(
-                f"{unlisted:,} more are unlisted. In all, {source.missing_count:,} lacked a value."
-            )

@@ -16,6 +16,7 @@ from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import Data
 from polyteach.core.terms import Term, Terms, read_terms
 from polyteach.core.variables import Predictor
+from polyteach.reports.parts.codes import Pair, plain
 
 MOST_PREDICTIONS = 1000
 ISO_DATE = re.compile(r"\d{4}-\d\d")
@@ -76,7 +77,7 @@ def _written_term(text: str, names: list[str]) -> Term:
     return tuple(powers.values())
 
 
-def read_points(at: Any, data: Data) -> dict[str, list[Any]]:
+def read_points(at: Any, data: Data, codes: dict[str, Pair]) -> dict[str, list[Any]]:
     """Where to predict: for each predictor, a list of floats or of dates in writing."""
     names = data.names
     if isinstance(at, pd.DataFrame | Mapping):
@@ -91,7 +92,8 @@ def read_points(at: Any, data: Data) -> dict[str, list[Any]]:
     if {len(column) for column in columns} - {1, count}:
         raise PolyteachError("In the option at, the predictors' lists differ in length.")
     return {
-        predictor.name: [_value(value, predictor) for value in column] * (count // len(column))
+        predictor.name: [_value(value, predictor, codes) for value in column]
+        * (count // len(column))
         for predictor, column in zip(data.predictors, columns, strict=True)
     }
 
@@ -114,8 +116,17 @@ def _point(point: Any, names: list[str]) -> list[Any]:
     return values
 
 
-def _value(value: Any, predictor: Predictor) -> float | str:
+def _value(value: Any, predictor: Predictor, codes: dict[str, Pair]) -> float | str:
     text = str(value).strip()
+    if pair := codes.get(predictor.name):
+        known = {"0": 0.0, "1": 1.0, "0.0": 0.0, "1.0": 1.0}
+        known |= {plain(word): float(code) for code, word in enumerate(pair)}
+        if plain(text) not in known:
+            raise PolyteachError(
+                f"The option at needs {pair[0]!r} or {pair[1]!r} for {predictor.name}, "
+                f"not {text!r}."
+            )
+        return known[plain(text)]
     try:
         if predictor.origin is None and np.isfinite(number := float(text)):
             return number

@@ -79,13 +79,14 @@ def numbers(report: Report) -> dict[str, Any]:
     """Plain data for JSON, in which whatever is not a finite number is None."""
     fit, model, source, found = report.fit, report.model, report.source, report.coefficients
     ends, surface = found.conf_int(report.options.level), report.surface
+    left_out = source.attrs.get("left_out", {}) | source.missing
     result = {
         "format": FORMAT,
         "verdict": model.verdict,
         "finding": asdict(report.finding),
         "x": fit.data.names,
         "y": fit.data.response,
-        "measures": {p.name: p.measure for p in fit.data.predictors if p.unit},
+        "measures": source.measures,
         "n": fit.n,
         "degree": fit.degree,
         "terms": fit.terms,
@@ -103,8 +104,8 @@ def numbers(report: Report) -> dict[str, Any]:
         "relationship_pvalue": model.pvalue,
         "formulas": written_out(fit)
         and {"python": python_formula(fit), "spreadsheet": spreadsheet_formula(fit)[0]},
-        "left_out": [{"row": row, "reason": reason} for row, reason in source.left_out.items()],
-        "left_out_count": source.left_out_count,
+        "left_out": [{"row": row, "reason": reason} for row, reason in left_out.items()],
+        "left_out_count": source.attrs.get("left_out_count", 0) + len(fit.data.dropped),
         "choices": model.selection.choices,
         "degrees": model.selection.table.reset_index(),
         "condition": report.conditioning and report.conditioning.designs["raw"].condition,

@@ -10,7 +10,17 @@ from typing import TYPE_CHECKING, Any
 from polyteach.core.result import result_html
 from polyteach.reports.notebook_page import notebook_html
 from polyteach.reports.page import STATIC
-from polyteach.reports.parts import closing, degree, estimates, opening, record
+from polyteach.reports.parts import (
+    answers,
+    coefficients,
+    degree,
+    elimination,
+    opening,
+    record,
+    residuals,
+    rows,
+    slopes,
+)
 from polyteach.reports.parts.blocks import Block, tag
 from polyteach.widgets import assets
 
@@ -20,15 +30,15 @@ if TYPE_CHECKING:
 SECTIONS: dict[str, tuple[str, Callable[[Report], Iterator[Block]]]] = {
     "finding": ("", opening.finding_section),
     "formulas": ("Formulas to copy", opening.formulas_section),
-    "predictions": ("Predictions", closing.predictions_section),
-    "calibration": ("Calibration", closing.calibration_section),
-    "data": ("The data", opening.data_section),
+    "predictions": ("Predictions", answers.predictions_section),
+    "calibration": ("Calibration", answers.calibration_section),
+    "data": ("The data", rows.data_section),
     "degree": ("Why this degree", degree.degree_section),
-    "coefficients": ("Coefficients", estimates.coefficients_section),
-    "slopes": ("Slopes and turning points", estimates.slopes_section),
-    "surface": ("The surface", estimates.surface_section),
-    "elimination": ("Backward elimination", degree.elimination_section),
-    "checks": ("Residual checks", closing.checks_section),
+    "coefficients": ("Coefficients", coefficients.coefficients_section),
+    "slopes": ("Slopes and turning points", slopes.slopes_section),
+    "surface": ("The surface", slopes.surface_section),
+    "elimination": ("Backward elimination", elimination.elimination_section),
+    "checks": ("Residual checks", residuals.checks_section),
     "repeat": ("To repeat this analysis", record.repeat_section),
 }
 

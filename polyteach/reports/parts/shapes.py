@@ -20,7 +20,9 @@ if TYPE_CHECKING:
     from polyteach.reports.report import Report
 
 
+HIGH_DEGREE = 6
 RIPPLE = 0.05  # a leg below this share of the curve's height stays out of the headline
+HIGH_RIPPLE = 0.15  # the same from HIGH_DEGREE on, where flat tails come out wavy
 WEAK = 0.25  # an R² below this leaves most of the variation to other causes
 WIDE_GAP = 0.6  # of the range of x
 MOST_NAMED = 4
@@ -47,10 +49,12 @@ def _curve(report: Report, turning: TurningPoints) -> list[str]:
     fit, data, level = report.fit, report.fit.data, report.options.level
     (x,), y, ends = data.names, data.response, intervals.interval(fit, data.ranges, level)
     heights = [*ends.fit, *(turn.y for turn in turning.turns)]
-    big = (leg for leg in turning.legs if leg.certain and abs(leg.rise) >= RIPPLE * np.ptp(heights))
+    wavy = fit.degree >= HIGH_DEGREE and not report.model.exact
+    least = (HIGH_RIPPLE if wavy else RIPPLE) * np.ptp(heights)
+    big = (leg for leg in turning.legs if leg.certain and abs(leg.rise) >= least)
     ways = [way for way, _ in groupby("rises" if leg.rise > 0 else "falls" for leg in big)]
     first, last = (report.amount(row.fit, (row.upper - row.lower) / 4) for row in ends.itertuples())
-    low, high = (place(fit, 0, end) for end in data.ranges[:, 0])
+    low, high = (report.value(0, end) for end in data.ranges[:, 0])
     span = f"The fit goes from {first} at {x} = {low} to {last} at {high}."
     if turn_in_gap(report):
         return [f"{y} varies with {x}", span]
@@ -146,7 +150,9 @@ def _surface(report: Report) -> list[str]:
         way = f"{'rises' if rise > 0 else 'falls'} by {report.amount(abs(rise), abs(rise))}"
         if abs(rise) < 0.75 * relief:
             way = f"turns, over a span of {report.amount(relief, relief)},"
-        ends = (place(fit, v, end, 0 if end % 1 == 0 else (high - low) / 10) for end in (low, high))
+        ends = (
+            report.value(v, end, 0 if end % 1 == 0 else (high - low) / 10) for end in (low, high)
+        )
         moves.append((relief, "{} as {} goes from {} to {}".format(way, data.names[v], *ends)))
     largest = [text for _, text in sorted(moves, reverse=True)[:MOST_NAMED]]
     point = surface.stationary

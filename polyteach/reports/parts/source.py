@@ -13,14 +13,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polyteach.analysis.relationship import (
-    in_order,
-)
+from polyteach.analysis.relationship import in_order
 from polyteach.analysis.wording import listed
 from polyteach.core.columns import find_column
 from polyteach.core.errors import PolyteachError, PolyteachWarning
 from polyteach.core.inputs import Data, prepare
+from polyteach.data.cells import is_value
 from polyteach.data.table import read_table
+from polyteach.reports.parts.codes import Pair, coded, coding, two_words, words_in
 
 LISTED_ROWS = 50
 
@@ -31,9 +31,8 @@ class Source:
 
     data: Data
     weighting: str | None  # the column of weights or standard deviations
-    left_out: dict[Any, str]  # by row, for some of them
-    left_out_count: int
-    missing_count: int  # of those, the rows of data with a missing value
+    codes: dict[str, Pair]  # for each predictor that holds two words
+    missing: dict[Any, str]  # what the first few of `data.dropped` lack
     notes: list[str]  # what the reader warned of
     attrs: dict[str, Any]  # as `read_table` leaves them
     reading: dict[str, Any] | None  # the reader's options; None if the user gave a table
@@ -45,6 +44,12 @@ class Source:
 
     def unit(self, column: str) -> str:
         return self.attrs.get("units", {}).get(column, "")
+
+    @property
+    def measures(self) -> dict[str, str]:
+        """What the fitted numbers mean, for each predictor that held dates or words."""
+        dated = {p.name: p.measure for p in self.data.predictors if p.unit}
+        return dated | {name: coding(pair) for name, pair in self.codes.items()}
 
     @property
     def fingerprint(self) -> str:
@@ -79,7 +84,7 @@ def load(
     ]:
         raise PolyteachError(f"The column {twice[0]!r} is given twice. Choose different columns.")
 
-    attrs, frame = frame.attrs, frame[list(dict.fromkeys(columns))]
+    attrs, frame = frame.attrs, frame[list(dict.fromkeys(columns))].copy(deep=False)
     frame.attrs = {}
     gaps = frame.isna()
     incomplete = gaps[gaps.to_numpy().any(axis=1)]
@@ -87,12 +92,21 @@ def load(
         row: f"no value for {listed([str(column) for column in gaps.columns[flags]])}"
         for row, flags in zip(incomplete.index[:LISTED_ROWS], incomplete.to_numpy(), strict=False)
     }
-    reasons = attrs.get("left_out", {}) | reasons
+    codes = {}
+    for column in columns[: len(x)]:
+        if pair := two_words(frame[column]):
+            codes[str(column)], frame[column] = pair, coded(frame[column], pair)
+    for column in columns[len(x) :]:
+        words = words_in(frame[column])
+        if frame[column].dtype.kind == "M" or (words and not any(map(is_value, words))):
+            raise PolyteachError(
+                f"{column} holds {'text' if words else 'dates'}, but only a predictor (x) may. "
+                "Choose a column of numbers for y, and for any weights or sd."
+            )
     data = _prepared(frame, columns, len(x), as_sd=sd is not None)
     weighting = str(columns[-1]) if len(columns) > len(x) + 1 else None
-    count = attrs.get("left_out_count", 0) + len(data.dropped)
     how = None if given else reading
-    return Source(data, weighting, reasons, count, len(data.dropped), notes, attrs, how, path)
+    return Source(data, weighting, codes, reasons, notes, attrs, how, path)
 
 
 def _frame(table: Any) -> pd.DataFrame:

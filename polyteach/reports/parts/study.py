@@ -19,7 +19,7 @@ from polyteach.core.coefficients import Coefficients
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
 from polyteach.reports.parts import words
-from polyteach.reports.parts.check import Check
+from polyteach.reports.parts.check import ALARM, Check
 from polyteach.reports.parts.checks import run_checks
 from polyteach.reports.parts.influence import single_rows
 from polyteach.reports.parts.model import Model
@@ -76,7 +76,8 @@ class Study:
 
     @cached_property
     def _single_rows(self) -> tuple[Check, pd.DataFrame]:
-        return single_rows(self.fit, bool(self.model.rival))
+        uneven = self.model.tests.get("equal variance", 1.0) < ALARM
+        return single_rows(self.fit, bool(self.model.rival), uneven)
 
     @cached_property
     def checks(self) -> list[Check]:
@@ -117,6 +118,18 @@ class Study:
         start = self.fit if self.fit.degree else self.model.selection.candidates.fit(1)
         return eliminate(start.with_errors("classical"))
 
+    @property
+    def legend(self) -> str:
+        """What the equation's predictors stand for, where they are not plain numbers."""
+        measures, worded = self.source.measures, self.source.codes
+        parts = [f"{name} is {'in ' * (name not in worded)}{m}" for name, m in measures.items()]
+        return f"Here {'; '.join(parts)}." if parts and self.fit.degree else ""
+
+    def value(self, v: int, x: float, error: float = 0.0, digits: int = 6) -> str:
+        """A value of predictor `v` as the user knows it: a number, a date or a word."""
+        pair = self.source.codes.get(self.fit.data.names[v])
+        return pair[int(x)] if pair and x in (0, 1) else words.place(self.fit, v, x, error, digits)
+
     def amount(self, value: float, error: float) -> str:
         """A value of y with its unit, to the precision of its `error`."""
         if self.model.exact:
@@ -150,6 +163,8 @@ class Study:
     def step(self, v: int) -> tuple[float, str]:
         """The step of predictor `v` that its slopes are quoted for: its length and its name."""
         predictor, span = self.fit.data.predictors[v], np.ptp(self.fit.data.ranges[:, v])
+        if pair := self.source.codes.get(predictor.name):
+            return 1.0, f"change from {pair[0]} to {pair[1]}"
         return words.step(predictor, span, self.source.unit(predictor.name))
 
     def _precision(self, low: float, high: float) -> float:

@@ -1,4 +1,4 @@
-"""The sections on what was estimated: coefficients, slopes and turns, or the surface."""
+"""The sections on how y changes: slopes and turns, or with several predictors the surface."""
 
 from __future__ import annotations
 
@@ -11,12 +11,9 @@ from polyteach.analysis.surfaces import Surface
 from polyteach.analysis.turning import TurningPoints
 from polyteach.analysis.wording import listed
 from polyteach.core import intervals
-from polyteach.core.covariance import ERRORS
-from polyteach.core.display import format_r2
-from polyteach.core.result import SUPERSCRIPTS
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
-from polyteach.reports.parts.blocks import Block, note, paragraph, tag
+from polyteach.reports.parts.blocks import Block, note, paragraph
 from polyteach.reports.parts.model import RELATED
 from polyteach.reports.parts.words import chance, level_name, number, p_is, place
 
@@ -24,73 +21,6 @@ if TYPE_CHECKING:
     from polyteach.reports.report import Report
 
 MOST_PAIRS = 15
-
-
-def coefficients_section(report: Report) -> Iterator[Block]:
-    fit, level, found = report.fit, report.options.level, report.coefficients
-    names = found.labels
-    if report.basis == "raw":
-        names = [_term_name(term, fit.data.names) for term in fit.terms]
-    else:
-        yield paragraph("In raw powers the coefficients overflow.", found.summary)
-    if report.model.exact:
-        yield paragraph("The fit is exact, so the coefficients have no uncertainty to report.")
-        values = (number(value, 0, 12) for value in found.coef)
-        yield blocks.table(["Term", "Estimate"], zip(names, values, strict=True))
-    else:
-        about = " about zero" if any(fit.terms[0]) else ""
-        yield paragraph(
-            f"The residual standard deviation is {number(fit.sigma, 0, 4)}"
-            f"{' at weight 1' * (fit.data.weights is not None)}, "
-            f"on {fit.df_resid:,} degrees of freedom.",
-            f"R²{about} is {format_r2(fit.r2)}, or {format_r2(fit.adj_r2)} adjusted."
-            * bool(fit.degree),
-            f"Standard errors are {fit.errors}: they assume {ERRORS[fit.errors]}.",
-        )
-        columns = zip(
-            names,
-            found.coef,
-            found.stderr,
-            found.conf_int(level).to_numpy(),
-            found.pvalues,
-            strict=True,
-        )
-        rows = [
-            [
-                name,
-                number(coef, min(error / 10, abs(coef) / 1e4)),
-                number(error, error / 10),
-                between(*ends),
-                chance(p),
-            ]
-            for name, coef, error, ends, p in columns
-        ]
-        yield blocks.table(
-            ["Term", "Estimate", "Standard error", f"{level_name(level)} interval", "p"], rows
-        )
-        if fit.degree:
-            yield note(
-                "To predict, use the formulas above: these estimates are rounded.",
-                "A term's p-value asks only whether the others could stand in for it; below the "
-                "highest degree it depends on where zero is." * (fit.degree > 1),
-                "The same data chose the degree, so the intervals and p-values are somewhat "
-                "optimistic." * (not report.model.given),
-            )
-    if fit.degree and report.conditioning:
-        yield tag("h3", "Conditioning") + paragraph(report.conditioning.summary)
-
-
-def _term_name(term: tuple[int, ...], names: list[str]) -> str:
-    pairs = zip(names, term, strict=True)
-    factors = [
-        name + str(power).translate(SUPERSCRIPTS) * (power > 1) for name, power in pairs if power
-    ]
-    return " · ".join(factors) or "Constant"
-
-
-def between(low: float, high: float) -> str:
-    """An interval, with the digits that its width deserves."""
-    return f"{number(low, (high - low) / 4)} to {number(high, (high - low) / 4)}"
 
 
 def slopes_section(report: Report) -> Iterator[Block]:
@@ -152,11 +82,11 @@ def surface_section(report: Report) -> Iterator[Block]:
     for v, (name, p) in enumerate(zip(fit.data.names, report.predictor_pvalues, strict=True)):
         (length, step), direction = report.step(v), intervals.direction(fit, v)
         slope = intervals.interval(fit, surface.held[None], level, direction).iloc[0, :3] * length
-        per = f" (per {step})" * bool(fit.data.predictors[v].unit)
+        per = f" (per {step})" * (name in report.source.measures)
         rows.append(
             [
                 name + per,
-                place(fit, v, surface.held[v]),
+                report.value(v, surface.held[v]),
                 *report.estimate(*slope),
                 *[chance(p)] * (not report.model.exact),
             ]
