@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -64,12 +65,12 @@ class Solution:
         if self.delicate:
             return self._evaluate_wide(x, derivative)
         coef, values = self.coef.high, self.basis.values
-        result = np.concatenate(
-            [coef @ values(x[rows], derivative) for rows in self.blocks(len(x))]
-        )
+        result = np.empty(len(x))
+        for rows in self.blocks(len(x)):
+            result[rows] = coef @ values(x[rows], derivative)
         if derivative is None and self.data.n <= SMALL_ROWS:
-            near_zero = np.abs(result) < 1e-5 * np.abs(coef).max()  # digits cancelled here
-            if near_zero.any():
+            near_zero = np.abs(result) < 1e-5 * math.hypot(*coef.tolist())  # digits cancelled here
+            if np.count_nonzero(near_zero):
                 result[near_zero] = self._evaluate_wide(x[near_zero])
         return result
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 import numpy as np
+from scipy.linalg import lapack  # called directly, as the wrappers cost more than a small fit
 
 from polyteach.core.basis import Basis, newton_basis
 from polyteach.core.conversion import recombined, restricted
@@ -57,15 +58,14 @@ def _orthogonalised(solution: Solution) -> Solution:
 
 
 def _solve_by_qr(data: Data, basis: Basis) -> Solution:
-    """Householder QR of √W·[A y], a block of rows at a time."""
+    """Householder QR of √W·[A y], a block of rows at a time. R's diagonal is positive."""
     p = len(basis.terms)
     triangle = np.empty((0, p + 1))
     for block in _weighted_blocks(data, basis):
         stacked = np.concatenate([triangle.T, block], axis=1) if len(triangle) else block
-        packed = np.linalg.qr(stacked.T, mode="raw")[0].T[: p + 1]
+        packed = lapack.dgeqrfp(stacked.T, lwork=32 * (p + 1), overwrite_a=True)[0][: p + 1]
         triangle = packed * _upper(*packed.shape)
     rss = triangle.item(p, p) ** 2 if len(triangle) > p else 0.0
-    triangle *= np.copysign(1.0, triangle.diagonal()[:, None])
     r, effects = triangle[:p, :p], triangle[:p, p]
     r_inverse, growth = _invert(r)
     coef = Wide.of(r_inverse @ effects)
@@ -145,10 +145,10 @@ def _upper(rows: int, columns: int) -> np.ndarray:
 def _invert(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """R⁻¹, and for each function the cancellation that it takes to make it orthonormal."""
     lengths = np.hypot.reduce(r, axis=0, initial=0.0)
-    if np.count_nonzero(r.diagonal()) < len(r):
+    inverse, singular = lapack.dtrtri(r)
+    if singular:
         lengths[lengths == 0] = 1.0
-        r = r + np.diag(1e-20 * lengths)
-    inverse = np.linalg.inv(r)
+        inverse, _ = lapack.dtrtri(r + np.diag(1e-20 * lengths))
     return inverse, np.abs(inverse * lengths[:, None]).max(axis=0)
 
 

@@ -83,6 +83,8 @@ class Predictor:
 
 def as_column(values: Any, name: str) -> Any:
     """A list, array or Series as a 1-D array of numbers, or an index of dates or durations."""
+    if type(values) is np.ndarray and values.ndim == 1 and values.dtype.kind == "f":
+        return values
     if isinstance(values, np.ma.MaskedArray):
         values = pd.Series(values.ravel())
     if isinstance(getattr(values, "dtype", None), pd.api.extensions.ExtensionDtype):
