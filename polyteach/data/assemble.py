@@ -1,16 +1,16 @@
 """The columns of a table, put together from its sorted rows and the bulk of a long file."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator
 
 import numpy as np
 
 from polyteach.core.errors import PolyteachError
-from polyteach.data.bulk import Bulk
+from polyteach.data.bulk import ISO, Bulk
 from polyteach.data.cells import Kind, kind
 from polyteach.data.column import Column, Conventions
 from polyteach.data.layout import SAMPLE, Layout, ragged_row
-from polyteach.data.numbers import spelling
 
 
 def assemble(
@@ -54,12 +54,18 @@ def _read_bulk(
         sample = Counter(kind(row.cells[i]) for row in layout.data[:SAMPLE])
         del sample["missing"]
         kinds[i] = max(sample, key=sample.__getitem__, default="number")
-        spellings = (spelling(str(row.cells[i])) for row in layout.data)
-        if mark and any(s and mark not in s.marks for s in spellings):
-            kinds[i] = "text"  # this column has the other mark, so all of it needs a closer look
+        cells = [str(row.cells[i]) for row in layout.data if kind(row.cells[i]) == kinds[i]]
+        if not all(_plain(cell, mark) for cell in cells):
+            kinds[i] = "text"  # all of it needs a closer look, so pandas need not try first
     parsed = bulk.read(kinds, mark)
     for i in beyond:
         if (filled := parsed[i] != "").any():
             row = bulk.rows[filled.argmax()]
             raise ragged_row(row, bulk.width, len(layout.names), layout.header_row)
     return parsed
+
+
+def _plain(cell: str, mark: str | None) -> bool:
+    """Whether a cell is an ISO date, or a number with no grouping, unit or other decimal mark."""
+    number = rf"[-+]?\d*{f'[{mark}]?' if mark else ''}\d*(?:[eE][-+]?\d+)?"
+    return bool(re.fullmatch(number, cell) or ISO.fullmatch(cell.encode()))

@@ -73,8 +73,10 @@ def parse_dates(cells: np.ndarray, dayfirst: bool | None) -> np.ndarray:
 
 def _as_iso(cells: np.ndarray, dayfirst: bool | None) -> np.ndarray:
     """Days and times of day repeat, so each distinct one is rewritten once."""
-    parts = np.fromiter(chain.from_iterable(map(_split, cells)), object)
-    (day_codes, days), (time_codes, times) = pd.factorize(parts[::2]), pd.factorize(parts[1::2])
+    days, times = cells, np.full(len(cells), "", object)
+    if ":" in "".join(cells):
+        days, times = np.fromiter(chain.from_iterable(map(_split, cells)), object).reshape(-1, 2).T
+    (day_codes, days), (time_codes, times) = pd.factorize(days), pd.factorize(times)
     codes = day_codes
     try:
         iso_days = _iso_days(days, dayfirst)
