@@ -12,7 +12,7 @@ from polyteach.core.display import format_r2
 from polyteach.core.result import SUPERSCRIPTS
 from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
-from polyteach.reports.parts.words import chance, level_name, number, rough
+from polyteach.reports.parts.words import chance, interval, level_name, number, rough
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -56,7 +56,7 @@ def coefficients_section(report: Report) -> Iterator[Block]:
                 name,
                 number(coef, min(error / 10, abs(coef) / 1e4)),
                 number(error, error / 10),
-                report.estimate(coef, *ends)[1],
+                interval(*ends),
                 chance(p),
             ]
             for name, coef, error, ends, p in columns

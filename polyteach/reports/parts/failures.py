@@ -12,7 +12,7 @@ from polyteach.reports.parts import words
 from polyteach.reports.parts.check import TO_TRUST
 from polyteach.reports.parts.choice import search_pvalue
 from polyteach.reports.parts.shapes import WEAK, miss
-from polyteach.reports.parts.words import model_name, number, p_is, percent
+from polyteach.reports.parts.words import model_name, p_is, percent
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -56,11 +56,11 @@ def nothing(report: Report) -> list[str]:
         return [headline, opening, "That does not prove that there is none.", anyway]
     line = model.selection.candidates.fit(1).with_errors(model.fit.errors, report.options.lags)
     low, high = line.conf_int(level).iloc[1] * np.ptp(data.ranges)
-    error = (high - low) / 4
+    change = f"{words.interval(low, high)} {report.source.unit(data.response)}".strip()
     bound = (
         f"{'There is a hint of one' if low * high > 0 else 'That does not rule one out'}: across "
-        f"the range of {xs}, a straight line could change {data.response} by {number(low, error)} "
-        f"to {report.amount(high, error)} ({words.level_name(level)} interval)."
+        f"the range of {xs}, a straight line could change {data.response} by {change} "
+        f"({words.level_name(level)} interval)."
     )
     return [headline, opening, bound, anyway]
 

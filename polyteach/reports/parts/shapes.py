@@ -14,7 +14,7 @@ from polyteach.core.fitting import Fit
 from polyteach.reports.parts import model as rules
 from polyteach.reports.parts import words
 from polyteach.reports.parts.check import TO_TRUST
-from polyteach.reports.parts.words import model_name, number, percent, place
+from polyteach.reports.parts.words import model_name, percent, place
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -124,11 +124,7 @@ def _rate(report: Report) -> str:
         * length
     )
     error, level = (high - low) / 4, words.level_name(report.options.level)
-    within = (
-        ""
-        if report.model.exact
-        else f" ({level} interval {number(low, error)} to {number(high, error)})"
-    )
+    within = "" if report.model.exact else f" ({level} interval {words.interval(low, high)})"
     return f"The slope is {report.amount(slope, error)} per {name}{within}."
 
 

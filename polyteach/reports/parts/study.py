@@ -141,8 +141,7 @@ class Study:
         """The cells for a value and, unless the fit is exact, its interval."""
         if self.model.exact:
             return [words.number(value, 0, 10)]
-        value_text, *ends = (words.number(v, (high - low) / 4) for v in (value, low, high))
-        return [value_text, " to ".join(ends)]
+        return [words.number(value, (high - low) / 4), words.interval(low, high)]
 
     def located(self, x: float, low: float, high: float) -> str:
         """A value of the only predictor, with its interval."""

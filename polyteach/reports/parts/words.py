@@ -35,6 +35,17 @@ def number(value: float, error: float = 0.0, digits: int = 6) -> str:
     return text.replace("-", "−") + scale
 
 
+def interval(low: float, high: float) -> str:
+    """With the digits that its width deserves. An end is never rounded to zero.
+
+    >>> interval(1.234, 5.678), interval(0.041, 6.09)
+    ('1.2 to 5.7', '0.04 to 6.1')
+    """
+    error = (high - low) / 4
+    ends = (number(end, min(error, 10 * abs(end))) for end in (low, high))
+    return " to ".join(ends)
+
+
 def rough(value: float) -> str:
     """Two digits, for a size that is itself uncertain."""
     return number(value, abs(value))
