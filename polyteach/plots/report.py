@@ -70,6 +70,31 @@ def surface_figure(surface: Surface) -> Figure:
     return figure
 
 
+def groups_figure(surface: Surface, names: list[str], level: float | None) -> Figure:
+    """For two predictors, one of them with two values: each group's rows and its curve."""
+    figure, ax = style.figure(size=(7.2, 3.9))
+    data, (a, b) = surface.fit.data, surface.pair()
+    predictor = data.predictors[a]
+    looks = [(style.FIT_LINE["color"], "o"), (style.HIGHLIGHT, "s")]
+    for value, name, (colour, marker) in zip(data.ranges[:, b], names, looks, strict=True):
+        x, y = (values[data.x[:, b] == value] for values in (data.x[:, a], data.y))
+        rows = style.thin(x, y, most=MOST_POINTS // 2)
+        look: dict[str, Any] = style.POINTS | {"color": colour, "marker": marker, "s": 14}
+        ax.scatter(positions(predictor, x[rows]), y[rows], **look)
+        grid = np.linspace(x.min(), x.max(), 200)
+        curve, across = (
+            surface.moved(b, value).cut(a, grid, level or 0.95),
+            positions(predictor, grid),
+        )
+        ax.plot(across, curve.fit, **style.FIT_LINE | {"color": colour}, label=style.literal(name))
+        if level:
+            ax.fill_between(across, curve.lower, curve.upper, color=colour, alpha=0.18, linewidth=0)
+    label_x(ax, predictor)
+    style.label(ax, y=data.response)
+    style.legend(figure)
+    return figure
+
+
 def residual_figure(fit: Fit, spline: Misfit | None) -> Figure:
     """The residuals across the data, with what a `spline` finds in them, and their shape."""
     figure, (left, right) = style.figure(1, 2, size=(8.2, 2.9), width_ratios=[1.5, 1])

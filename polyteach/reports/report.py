@@ -144,12 +144,15 @@ class Report(Study, Result):
         kind = next((kind for kind, ends in files.SUFFIXES.items() if suffix in ends), "page")
         path = files.destination(path, kind, self.source.path)
         if kind == "notebook":
-            return write_atomically(path, files.notebook_text(self, path.parent))
-        if kind == "numbers":
-            return write_atomically(
-                path, json.dumps(self.numbers(), indent=1, allow_nan=False) + "\n"
-            )
-        return write_atomically(path, self.html())
+            text = files.notebook_text(self, path.parent)
+        elif kind == "numbers":
+            text = json.dumps(self.numbers(), indent=1, allow_nan=False) + "\n"
+        else:
+            text = self.html()
+        try:
+            return write_atomically(path, text)
+        except OSError as error:
+            raise PolyteachError(f"Cannot write {path}: {error.strerror}.") from None
 
     def show(self, *names: str) -> None:
         """Display the named sections in a notebook, or else all of them under their headings.

@@ -7,6 +7,7 @@ from scipy import stats
 
 import polyteach as pt
 from polyteach.reports.parts.coefficients import coefficients_section
+from polyteach.reports.parts.slopes import surface_section
 from tests.nist import read_set
 
 X = np.linspace(0, 10, 120)
@@ -150,7 +151,9 @@ def test_two_groups_get_the_t_test():
     group = np.arange(20) % 2
     y = noise(20) + 1.2 * group
     expected = stats.ttest_ind(y[group == 0], y[group == 1]).pvalue
-    assert on(np.array(["a", "b"])[group], y).model.pvalue == pytest.approx(expected)
+    report = on(np.array(["a", "b"])[group], y)
+    assert report.model.pvalue == pytest.approx(expected)
+    assert "y is higher where x is b than where it is a" in report.summary
 
 
 def test_the_printed_equation_says_what_dates_are_counted_in():
@@ -185,3 +188,12 @@ def test_predictors_that_move_together_are_named():
     table = {"a": X, "b": X + noise(seed=2) / 5, "c": noise(seed=3), "y": X + noise()}
     page = "".join(coefficients_section(pt.report(table, ["a", "b", "c"], "y")))
     assert "largely determine a and b (" in page
+
+
+def test_one_group_s_peak_is_not_called_the_maximum():
+    group = np.arange(120) % 2
+    table = {"x": X, "g": np.array(["no", "yes"])[group], "y": 9 * group - (X - 5) ** 2 + noise()}
+    report = pt.report(table, ["g", "x"], "y")
+    assert "maximum" not in report.summary
+    assert "This point is for g = " in next(surface_section(report))
+    assert "g = no" in report._repr_html_() and "g = yes" in report._repr_html_()

@@ -39,7 +39,9 @@ def narrow_peak(report: Report) -> str:
 def exponential(report: Report) -> str:
     """Whether a straight line in log y does about as well as a cubic or more."""
     fit, data = report.fit, report.fit.data
-    if report.surface or fit.degree < 3 or data.weights is not None or data.y.min() <= 0:
+    if report.surface or report.model.given or fit.degree < 3:
+        return ""
+    if data.weights is not None or data.y.min() <= 0:
         return ""
     x, logs = data.x[:, 0] - data.x.mean(), np.log(data.y)
     rate = x @ logs / (x @ x)

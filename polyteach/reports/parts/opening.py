@@ -11,7 +11,7 @@ from polyteach.reports.parts import blocks
 from polyteach.reports.parts.blocks import Block, note, paragraph, tag
 from polyteach.reports.parts.codes import coding
 from polyteach.reports.parts.formulas import python_formula, spreadsheet_formula, written_out
-from polyteach.reports.parts.words import place
+from polyteach.reports.parts.words import level_name, place
 
 if TYPE_CHECKING:
     from polyteach.reports.report import Report
@@ -33,13 +33,20 @@ def finding_section(report: Report) -> Iterator[Block]:
 
 def _overview(report: Report) -> str:
     fit, model, data = report.fit, report.model, report.fit.data
+    banded = not model.exact and model.verdict != "poor"
+    level = report.options.level if banded else None
+    if report.surface and report.grouping and len(data.names) == 2 and fit.degree:
+        _, v = report.surface.pair()
+        names = [f"{data.names[v]} = {report.value(v, end)}" for end in data.ranges[:, v]]
+        caption = f"{data.response} in each group, with the fit"
+        caption += f" and its {level_name(level)} band." if level else "."
+        return blocks.picture(figures.groups_figure(report.surface, names, level), caption)
     if report.surface:
         caption = f"{data.response} against the predictors, with its mean."
         if fit.degree:
             caption = f"The fitted {data.response} as contours, and observed against fitted values."
         return blocks.picture(figures.surface_figure(report.surface), caption)
-    banded = not model.exact and model.verdict != "poor"
-    figure = figures.curve_figure(fit, report.options.level if banded else None, model.rival)
+    figure = figures.curve_figure(fit, level, model.rival)
     for axis, name in [
         (figure.axes[0].xaxis, data.names[0]),
         (figure.axes[0].yaxis, data.response),

@@ -56,6 +56,9 @@ def _curve(report: Report, turning: TurningPoints) -> list[str]:
     first, last = (report.amount(row.fit, (row.upper - row.lower) / 4) for row in ends.itertuples())
     low, high = (report.value(0, end) for end in data.ranges[:, 0])
     span = f"The fit goes from {first} at {x} = {low} to {last} at {high}."
+    if x in report.source.codes and ways:
+        way = "higher" if ways[0] == "rises" else "lower"
+        return [f"{y} is {way} where {x} is {high} than where it is {low}", span, _rate(report)]
     if turn_in_gap(report):
         return [f"{y} varies with {x}", span]
     if len(ways) == 1:
@@ -132,7 +135,8 @@ def _surface(report: Report) -> list[str]:
     fit, data, surface = report.fit, report.fit.data, report.surface
     assert surface
     matter = [v for v, p in enumerate(report.predictor_pvalues) if p < rules.RELATED]
-    idle = [name for v, name in enumerate(data.names) if v not in matter]
+    used = np.flatnonzero(np.any(fit.terms, axis=0))
+    idle = [data.names[v] for v in used if v not in matter]
     if not matter:
         tangled = "They move together, so the data cannot say which of them matters."
         return [f"{data.response} varies with {listed(data.names)}, taken together", tangled]
@@ -151,7 +155,7 @@ def _surface(report: Report) -> list[str]:
         )
         moves.append((relief, "{} as {} goes from {} to {}".format(way, data.names[v], *ends)))
     largest = [text for _, text in sorted(moves, reverse=True)[:MOST_NAMED]]
-    point = surface.stationary
+    point = None if report.grouping else surface.stationary  # It would be one group's only.
     others = "predictors at their medians" if len(data.names) > 2 else "predictor at its median"
     return [
         f"{data.response} varies with {listed([data.names[v] for v in matter])}",

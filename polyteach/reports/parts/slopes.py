@@ -75,8 +75,12 @@ def surface_section(report: Report) -> Iterator[Block]:
     fit, surface, level = report.fit, report.surface, report.options.level
     if not surface or not fit.degree:
         return
+    held = [f"{fit.data.names[v]} = {report.value(v, surface.held[v])}" for v in report.grouping]
     yield paragraph(
-        surface.shape, _stationary_errors(report, surface), _interactions(report, surface)
+        surface.shape,
+        _stationary_errors(report, surface),
+        f"This point is for {listed(held)} only." * bool(held and surface.stationary),
+        _interactions(report, surface),
     )
     rows = []
     for v, (name, p) in enumerate(zip(fit.data.names, report.predictor_pvalues, strict=True)):
@@ -99,7 +103,7 @@ def surface_section(report: Report) -> Iterator[Block]:
         "The p-value tests every term that holds the predictor." * (not report.model.exact),
         "These are associations: it takes an experiment to show cause.",
     )
-    if fit.degree > 1:
+    if fit.degree > 1 and surface.pair()[1] not in report.grouping:
         a, b = (fit.data.names[v] for v in surface.pair())
         figure = figures.result_figure(surface, kind="slices")
         yield blocks.picture(

@@ -18,6 +18,7 @@ from polyteach.core import intervals
 from polyteach.core.coefficients import Coefficients
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import Fit
+from polyteach.core.terms import two_valued
 from polyteach.reports.parts import words
 from polyteach.reports.parts.check import ALARM, Check
 from polyteach.reports.parts.checks import run_checks
@@ -67,6 +68,11 @@ class Study:
     def surface(self) -> Surface | None:
         """With several predictors, the surface."""
         return surface(self.fit) if len(self.fit.data.names) > 1 else None
+
+    @cached_property
+    def grouping(self) -> list[int]:
+        """Among several predictors, those that only split the rows into two groups."""
+        return two_valued(self.fit.data)
 
     @cached_property
     def predictor_pvalues(self) -> list[float]:
