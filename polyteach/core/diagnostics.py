@@ -118,11 +118,10 @@ def lack_of_fit(fit: Fit) -> FTest | None:
     """Where x repeats: do the groups' means stray from the curve more than their scatter allows?"""
     group = np.zeros(fit.n, dtype=np.intp)
     for column in fit.data.x.T:
-        codes, values = pd.factorize(column)
-        if len(values) == fit.n:  # no row can repeat another
-            return None
+        codes = pd.factorize(column)[0]
         group = pd.factorize(group * fit.n + codes)[0] if group.any() else codes
-    groups = int(group.max()) + 1
+        if (groups := int(group.max()) + 1) == fit.n:  # no row repeats another
+            return None
     df = (groups - len(fit.terms), fit.n - groups)
     if min(df) < 1:
         return None

@@ -60,6 +60,7 @@ class Equation:
         names = [f"<var>{escape(name)}</var>" for name in self.names]
         typeset = replace(self, coef=tuple(EXPONENT.sub(_times_ten, coef) for coef in self.coef))
         right = typeset.expression(names, times="·", power="<sup>{}</sup>")
+        right = re.sub(r"</var> ([-+]) (?=[\d.]+\))", _unbroken, right)  # keep (x − 6) on one line
         right = right.replace(" - ", " −&nbsp;").replace(" + ", " +&nbsp;")
         right = "−" + right[1:] if right[0] == "-" else right
         opening = '<p class="polyteach-equation tex2jax_ignore mathjax_ignore">'
@@ -119,6 +120,10 @@ def _rounded(
 
 def _times_ten(exponent: re.Match[str]) -> str:
     return f"×10<sup>{int(exponent[1])}</sup>".replace("-", "−")
+
+
+def _unbroken(shift: re.Match[str]) -> str:
+    return f"</var>&nbsp;{shift[1].replace('-', '−')}&nbsp;"
 
 
 def _round_middle(low: float, high: float) -> Decimal:

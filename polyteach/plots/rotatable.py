@@ -33,8 +33,8 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
     drawn at its residual from the surface, while its hover still shows its own values."""
     data, pair = surface.fit.data, list(grid.pair)
     predictors = [data.predictors[v] for v in pair]
-    names = [_text(p.name if p.origin else p.label) for p in predictors]
-    response = _text(data.response)
+    labels = [*(p.name if p.origin else p.label for p in predictors), data.response]
+    *names, response = map(_text, labels)
     where = "".join(
         f"{name}: %{{{axis}{'' if p.origin else ':.10~g'}}}<br>"
         for name, axis, p in zip(names, "xy", predictors, strict=True)
@@ -70,7 +70,7 @@ def scene(surface: Surface, grid: Grid, rows: np.ndarray) -> dict[str, Any]:
         "showspikes": False,
         "tickfont": {"size": 11},
     }
-    titles = zip(("xaxis", "yaxis", "zaxis"), [*names, response], strict=True)
+    titles = zip(("xaxis", "yaxis", "zaxis"), map(_painted, labels), strict=True)
     layout = {
         "height": 480,
         "margin": dict.fromkeys("lrtb", 0),
@@ -108,3 +108,8 @@ def _shown(predictor: Predictor, numbers: np.ndarray) -> Any:
 def _text(text: str) -> str:
     """Text that plotly reads neither as markup, nor as mathematics, nor as a template."""
     return escape(text, quote=False).replace("$", "&#36;").replace("%", "&#37;")
+
+
+def _painted(text: str) -> str:
+    """A 3-D axis title is painted on a canvas, which knows a few tags but no escapes."""
+    return text.replace("<", "<\N{ZERO WIDTH SPACE}")

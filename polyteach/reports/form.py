@@ -30,16 +30,16 @@ upload a file, choose its columns and save the report. It needs Python, so it ca
 page. Run <code>polyteach lab</code> to use it, or make the same report in a terminal:</p>\
 <p><code>polyteach report FILE --x COLUMN --y COLUMN -o report.html</code></p></div>"""
 INVITATION = (
-    "Choose a CSV, text or Excel file. It goes only to this notebook's kernel. Jupyter drops an "
-    "upload of over 10 MB without a word, so open such a file with pt.report_form(path)."
+    "Choose a CSV, text or Excel file. It goes only to this notebook's kernel. Unless Jupyter "
+    "was started by polyteach lab, open a file of over 10 MB with pt.report_form(path)."
 )
 
 
 def report_form(path: str | os.PathLike[str] | None = None) -> ReportForm:
     """A widget to upload a table, choose columns, read the finding and save the report.
 
-    Jupyter drops an upload of over 10 MB, so give the `path` of a larger file. The form's `report`
-    is the report on show.
+    Unless `polyteach lab` started it, Jupyter drops an upload of over 10 MB, so give the `path` of
+    a larger file. The form's `report` is the report on show.
 
     >>> report_form().report is None
     True

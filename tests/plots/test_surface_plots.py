@@ -27,7 +27,9 @@ def test_names_stay_text_and_dates_stay_dates():
     days = pd.Timestamp("2024-01-01") + pd.to_timedelta(PLANT.acid, "D")
     surface = pt.surface({"<b>$\\x$ %{z}": PLANT.airflow, "day": days}, PLANT.loss)
     surface.plot().figure.canvas.draw()
-    points = surface.plot(kind="3d").data[1]
+    view = surface.plot(kind="3d")
+    assert view.layout.scene.xaxis.title.text == "<\u200bb>$\\x$ %{z}"
+    points = view.data[1]
     assert points.hovertemplate.startswith("&lt;b&gt;&#36;\\x&#36; &#37;{z}: ")
     assert pd.Timestamp(points.y[0]) == days[0]
 
