@@ -1,5 +1,6 @@
 """A user's own notebook, exported and opened with the network off."""
 
+import nbformat
 import pytest
 
 from polyteach.reports.site import Site
@@ -47,3 +48,13 @@ def test_other_outputs_are_shown_once_and_code_can_be_hidden(open_page, file):
     assert all(shown in text for shown in ("n squared is 49", "Tick", "Bold"))
     assert not any(hidden in text for hidden in ("hunter2", "import", "<Axes", "Run this cell"))
     assert page.locator("main img").count() == 1
+
+
+def test_a_long_formula_in_a_sentence_does_not_widen_a_phone_page(open_page, tmp_path):
+    formula = "$" + " + ".join(f"x^{k}" for k in range(2, 30)) + "$"
+    cell = nbformat.v4.new_markdown_cell(f"Take {formula}.\n\n- Or {formula}.")
+    nbformat.write(nbformat.v4.new_notebook(cells=[cell]), tmp_path / "long.ipynb")
+    (file,) = Site([tmp_path / "long.ipynb"], tmp_path).build()
+    page = open_page(file, viewport={"width": 390, "height": 800})
+    assert page.locator("math").count() == 2
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
