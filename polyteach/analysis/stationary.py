@@ -61,10 +61,13 @@ class StationaryPoint(Result):
     @property
     def summary(self) -> str:
         data = self.fit.data
-        place = ", ".join(f"{name} = {text}" for name, text in written(self.fit, self.x).items())
+        texts = [f"{name} = {text}" for name, text in written(self.fit, self.x).items()]
+        held = two_valued(data)
+        place = ", ".join(text for v, text in enumerate(texts) if v not in held)
+        subject = f"For {' and '.join(texts[v] for v in held)}, the" if held else "The"
         local = "local " * (self.fit.degree > 2 and self.kind in ("maximum", "minimum"))
         height = f"{data.response} = {format_number(self.value)}"
-        text = f"The surface has a {local}{self.kind} at {place}, where {height}."
+        text = f"{subject} surface has a {local}{self.kind} at {place}, where {height}."
         if self.kind == "ridge":
             text += " It has no curvature in one direction, so other points may do as well."
         elif not self.certain:

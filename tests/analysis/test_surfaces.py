@@ -96,7 +96,7 @@ def test_dates_and_a_two_valued_predictor():
     days, on = np.round(100 * B), NOISE > 0
     table = {"on": on, "a": A, "day": pd.Timestamp("2024-06-01") + pd.to_timedelta(days, "D")}
     surface = pt.surface(table, -((A - on) ** 2) - (days / 100) ** 2, at={"on": 1})
-    assert "maximum at on = 1, a = 1, day = 2024-06-01" in surface.summary
+    assert "For on = 1, the surface has a maximum at a = 1, day = 2024-06-01" in surface.summary
     assert surface.pair() == (1, 2)
     assert surface.slice("day", ["2024-06-01"]).slope.iloc[0] == pytest.approx(0, abs=1e-12)
 
