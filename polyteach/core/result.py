@@ -44,8 +44,12 @@ class Result:
 
 
 def format_number(value: float) -> str:
-    """A number for reading rather than retyping: five significant digits, or a whole one."""
-    return (f"{value:,.0f}" if 99_999.5 <= abs(value) < 1e9 else f"{value:.5g}").replace("-", "−")
+    """A number for reading rather than retyping: five significant digits, or a whole one.
+
+    >>> format_number(13283.4), format_number(-0.0123456)
+    ('13,283', '−0.012346')
+    """
+    return (f"{value:,.0f}" if 9_999.95 <= abs(value) < 1e9 else f"{value:.5g}").replace("-", "−")
 
 
 def table_text(table: pd.DataFrame) -> str:
