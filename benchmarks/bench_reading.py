@@ -15,13 +15,14 @@ from polyteach.data.bulk import EXACT  # float_precision="round_trip", where pan
 ROWS, SHEET_ROWS = 10**6, 20_000
 
 
-def compare(
-    work: str, path: Path, peer: str, read: Callable, y: np.ndarray, **target: float
-) -> Row:
-    assert np.array_equal(pt.read_table(path)["y"], y)
-    assert np.array_equal(read(path)["y"], y)
+def compare(work: str, path: Path, peer: str, read: Callable, y: np.ndarray) -> Row:
+    def theirs() -> pd.DataFrame:
+        with path.open("rb") as file:  # given a path, pandas would start threads
+            return read(file)
+
+    assert np.array_equal(pt.read_table(path)["y"], y) and np.array_equal(theirs()["y"], y)
     ours = seconds(lambda: pt.read_table(path), repeats=3, warm_up=False)
-    return Row(work, ours, peer, seconds(lambda: read(path), repeats=3, warm_up=False), **target)
+    return Row(work, ours, peer, seconds(theirs, repeats=3, warm_up=False), ratio=2)
 
 
 def run() -> Iterator[Row]:
@@ -46,7 +47,7 @@ def run() -> Iterator[Row]:
         for name, (text, layout) in files.items():
             path.write_text(text)
             read = partial(pd.read_csv, **layout, **EXACT)
-            yield compare(f"10⁶ rows, {name}", path, "pandas.read_csv", read, y, limit=1.0)
+            yield compare(f"10⁶ rows, {name}", path, "pandas.read_csv", read, y)
 
         path, short = Path(folder, "table.xlsx"), y[:SHEET_ROWS].round(8)
         pd.DataFrame({"x": x[:SHEET_ROWS], "y": short}).to_excel(path, index=False)
