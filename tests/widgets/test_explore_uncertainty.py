@@ -48,7 +48,7 @@ def test_coverage_counts_the_intervals_that_it_draws(opened):
     held = (ends[:, 0] <= 2) & (ends[:, 1] >= 2)
     view = explorer.update(1, 7, 1.0)
     assert view.readouts["Held at x₀, of these 40"] == held.sum()
-    misses = np.array(explorer.axes[1].collections[1].get_segments())[..., 1]
+    misses = explorer.axes[1].lines[1].get_ydata().reshape(-1, 3)[:, :2]
     np.testing.assert_allclose(misses, ends[~held] - 2)
     np.testing.assert_allclose(explorer.axes[0].collections[0].get_offsets()[:, 1], samples[6])
 

@@ -1,7 +1,7 @@
 """One curve in six bases: what changes, and what does not."""
 
 from dataclasses import replace
-from functools import cache
+from functools import cache, lru_cache
 from math import modf
 from typing import Any
 
@@ -87,34 +87,32 @@ def bases(
         whole = solve(_moved(rows, offset), terms_for(rows, degree))
         return whole, whole if small is rows else solve(_moved(small, offset), whole.basis.terms)
 
-    @cache
-    def state(basis: str, degree: int, offset: float) -> tuple[Any, ...]:
+    @lru_cache(maxsize=1)  # what is drawn already stays
+    def draw(basis: str, degree: int, offset: float) -> View:
         solution, sample = solved(degree, offset)
         design, written = Design.of(solution, basis), Fit(solution).in_basis(basis)
         columns = design_matrix(solution, basis, grid + modf(offset)[0]).T
-        segments = [np.c_[across, column / np.abs(column).max()] for column in columns]
-        logs = np.log10(design.singular_values / design.singular_values[0])
+        curve.set_ydata(curves[degree])
+        shapes.set_segments([np.c_[across, column / np.abs(column).max()] for column in columns])
+        singular = design.singular_values
+        values.set_data(np.arange(degree + 1) + 1, np.log10(singular / singular[0]))
+        lost = rounding.digits_lost(sample, basis)
+        for bar, count, height in zip(bars, counts, lost.values(), strict=True):
+            bar.set_height(height)
+            count.set(y=height + 0.2, text=f"{height:.0f}")
         span = f"Raw powers of x, which runs from {plain(low + offset)} to {plain(high + offset)}."
-        view = View(
+        return View(
             {
                 "Condition number": scientific(design.condition),
                 "With columns of equal length": scientific(design.unit_condition),
                 "Residual sum of squares": fits.rss[degree],
             },
             span if basis == "raw" else f"{written.summary} The offset makes no difference.",
-            Table(pd.DataFrame([written.coef.array], ["Coefficient"], written.labels)),
+            Table(pd.DataFrame(written.coef.to_numpy()[None], ["Coefficient"], written.labels)),
         )
-        return segments, logs, rounding.digits_lost(sample, basis), view
 
     def update(basis: str, degree: int, offset: float) -> View:
-        segments, logs, lost, view = state(basis, degree, offset if basis == "raw" else 0.0)
-        curve.set_ydata(curves[degree])
-        shapes.set_segments(segments)
-        values.set_data(np.arange(degree + 1) + 1, logs)
-        for bar, count, height in zip(bars, counts, lost.values(), strict=True):
-            bar.set_height(height)
-            count.set(y=height + 0.2, text=f"{height:.0f}")
-        return view
+        return draw(basis, degree, offset if basis == "raw" else 0.0)
 
     return Explorer(
         figure,

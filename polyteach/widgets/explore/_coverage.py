@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from matplotlib.collections import LineCollection
 
 from polyteach.analysis import criteria
 from polyteach.analysis.coverage import coverage as count_coverage
@@ -17,6 +16,7 @@ from polyteach.widgets.places import place_names
 
 SAMPLES, GRID, STOPS = 40, 61, 3
 MOST_POINTS = 200
+BARS: dict[str, Any] = {"solid_capstyle": "butt", "zorder": 2}
 
 
 def gentle_bend(x: np.ndarray) -> np.ndarray:
@@ -53,6 +53,7 @@ def coverage(
     world, (predictor,) = world.judged_on(GRID), world.data.predictors
     offered = np.ravel(np.array(degrees, dtype=object)).tolist()
     results = {d: count_coverage(world, degree=d, level=level, seed=seed) for d in offered}
+    long_run = {d: result.pointwise.confidence.to_numpy() for d, result in results.items()}
     shown = style.thin(world.data.x[:, 0], most=MOST_POINTS)
     count = min(SAMPLES, world.runs(None))
     samples = np.vstack([y[:, shown] for y in world.samples(count, seed)])
@@ -71,10 +72,10 @@ def coverage(
     left.autoscale()
     label_x(left, predictor)
     style.label(left, y=world.data.response, title="One sample")
-    hits = LineCollection([], colors=style.FIT, linewidths=2.2)
-    misses = LineCollection([], colors=style.HIGHLIGHT, linewidths=3.2, label="Misses the truth")
-    right.add_collection(hits)
-    right.add_collection(misses)
+    (hits,) = right.plot([], [], color=style.FIT, linewidth=2.2, **BARS)
+    (misses,) = right.plot(
+        [], [], color=style.HIGHLIGHT, linewidth=3.2, label="Misses the truth", **BARS
+    )
     right.axhline(0, **style.TRUTH_LINE)
     cursor = right.axvline(1, color=style.MUTED, linewidth=8, alpha=0.3, zorder=1)
     ends = [abs(r.first.curves - true) + r.first.confidence for r in results.values()]
@@ -94,17 +95,16 @@ def coverage(
             curve.set_data(across, curves[run])
             follow(band, across, curves[run] - halves[run], curves[run] + halves[run])
             cursor.set_xdata([sample] * 2)
-        bounds = curves[:, i, None] + np.outer(halves[:, i], [-1, 1])
-        segments = np.stack([np.c_[numbers, numbers], bounds - true[i]], axis=-1)
-        hits.set_segments(segments[held])
-        misses.set_segments(segments[~held])
-        interval.set_data([across[i]] * 2, bounds[run])
+        # Each interval is its two ends and a gap, so that one line draws them all.
+        bounds = curves[:, i, None] + np.outer(halves[:, i], [-1, 1, np.nan])
+        for line, chosen in [(hits, held), (misses, ~held)]:
+            line.set_data(numbers[chosen].repeat(3), bounds[chosen].ravel() - true[i])
+        interval.set_data([across[i]] * 2, bounds[run, :2])
         interval.set_color(style.FIT if held[run] else style.HIGHLIGHT)
-        long_run = result.pointwise.confidence.iloc[i]
         return View(
             {
                 f"Held at x₀, of these {count}": held.sum(),
-                f"Held at x₀, of {len(result.degrees):,}": f"{long_run:.1%}",
+                f"Held at x₀, of {len(result.degrees):,}": f"{long_run[degree][i]:.1%}",
                 "Held at every x at once": f"{result.whole_curve:.1%}",
             },
             f"Sample {sample} is fitted with degree {result.degrees[run]}. Its interval at x₀ "

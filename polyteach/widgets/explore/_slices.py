@@ -71,7 +71,7 @@ def slices(
         dot.set_data([across], [up])
         lines[0].set_xdata([across] * 2)
         lines[1].set_ydata([up] * 2)
-        at_point = cuts[0].points[interactions, second].loc[first]
+        at_point = cuts[0].points[interactions, second][first]
         readouts = {f"Fitted {rows.response}": at_point.fit}
         readouts |= {
             f"Slope along {rows.predictors[v].label}": s for v, s in zip(pair, slopes, strict=True)
@@ -116,7 +116,8 @@ class _Cut:
             for stop in stops[by].values():
                 table = fitted.moved(by, stop).cut(along, np.array([*grid, *own]))
                 self.curves[mixed, stop] = table.to_numpy(float)[: len(grid), :3].T
-                self.points[mixed, stop] = table.iloc[len(grid) :]
+                rows = table.iloc[len(grid) :].itertuples()
+                self.points[mixed, stop] = dict(zip(own, rows, strict=True))
         self.others = {}
         for mixed in fits:
             curves = [np.c_[self.x, self.curves[mixed, stop][0]] for stop in stops[by].values()]
@@ -132,10 +133,8 @@ class _Cut:
 
     def show(self, here: float, held: float, interactions: bool) -> float:
         """Draw one slice with its tangent `here`, and return the slope."""
-        (fit, lower, upper), point = (
-            self.curves[interactions, held],
-            self.points[interactions, held].loc[here],
-        )
+        fit, lower, upper = self.curves[interactions, held]
+        point = self.points[interactions, held][here]
         for mixed, curves in self.others.items():
             if curves.get_visible() != (mixed == interactions):
                 curves.set_visible(mixed == interactions)
