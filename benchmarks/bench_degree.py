@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn, seconds
 
 DEGREES = range(13)
 CURVES = [
@@ -52,9 +52,9 @@ def cross_validation(n, name, peer, ratio) -> Row:
         return pt.cross_validate(x, y, max_degree=12, folds=10).table.error
 
     np.testing.assert_allclose(ours(), peer(x, y, splits), rtol=1e-6)
-    theirs = seconds(lambda: peer(x, y, splits), 3, warm_up=False)
+    time, theirs = in_turn(ours, lambda: peer(x, y, splits))
     work = f"10-fold cross-validation, degrees to 12, {n:,} rows"
-    return Row(work, seconds(ours, 21), name, theirs, ratio)
+    return Row(work, time, name, theirs, ratio)
 
 
 def with_scikit_learn(x, y, splits):

@@ -4,7 +4,7 @@ import numpy as np
 from statsmodels.regression.linear_model import OLS
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn, seconds
 from polyteach.core.terms import all_terms
 
 
@@ -37,8 +37,8 @@ def compare(rows, predictors, hierarchy, ratio):
     assert ours() == theirs()
     kind = "hierarchical" if hierarchy else "classical"
     work = f"From {len(all_terms(predictors, 4))} terms, {rows:,} rows, {kind}"
-    peer = seconds(theirs, repeats=3, warm_up=False)
-    return Row(work, seconds(ours), "statsmodels refit loop", peer, ratio=ratio)
+    time, peer = in_turn(ours, theirs, repeats=9 if rows <= 1000 else 1)
+    return Row(work, time, "statsmodels refit loop", peer, ratio=ratio)
 
 
 def bootstrap():

@@ -11,7 +11,7 @@ from numpy.polynomial.polynomial import polyvander
 from sklearn.preprocessing import PolynomialFeatures
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn
 
 rng = np.random.default_rng(0)
 N = 1_000_000
@@ -45,8 +45,8 @@ def beside_polyfit(work, x, degree=10, weights=None, noise=0.1, ratio=2):
 
     ours = coefficients(x, y, degree, weights)
     assert (np.abs(ours[0] - peer()[0][::-1]) < 0.1 * ours[1]).all()
-    time = seconds(lambda: coefficients(x, y, degree, weights), 9)
-    return Row(work, time, "`numpy.polyfit`", seconds(peer), ratio)
+    time, theirs = in_turn(lambda: coefficients(x, y, degree, weights), peer, 9)
+    return Row(work, time, "`numpy.polyfit`", theirs, ratio)
 
 
 def extra_memory(x):
@@ -66,8 +66,8 @@ def dates():
         return np.polyfit((when - when.min()) / pd.Timedelta(days=1), y, 5, cov=True)
 
     assert np.allclose(coefficients(when, y, 5)[0], peer()[0][::-1], atol=0)
-    time = seconds(lambda: coefficients(when, y, 5))
-    return Row("10⁶ dates, degree 5", time, "`numpy.polyfit`", seconds(peer), 2)
+    time, theirs = in_turn(lambda: coefficients(when, y, 5), peer)
+    return Row("10⁶ dates, degree 5", time, "`numpy.polyfit`", theirs, 2)
 
 
 def surface(n, predictors, degree):
@@ -79,7 +79,8 @@ def surface(n, predictors, degree):
 
     assert np.allclose(coefficients(x, y, degree), peer())
     work = f"{n:,} rows, degree {degree} in {predictors} predictors"
-    return Row(work, seconds(lambda: coefficients(x, y, degree)), "statsmodels", seconds(peer), 2)
+    time, theirs = in_turn(lambda: coefficients(x, y, degree), peer)
+    return Row(work, time, "statsmodels", theirs, 2)
 
 
 def small():
@@ -98,10 +99,11 @@ def small():
         return result.params, result.bse
 
     assert np.allclose(ours(), peer()) and np.allclose(coefficients(x, y, 3), peer_table())
-    yield Row("100 rows, fit and predict", seconds(ours, 999), "statsmodels", seconds(peer, 999), 1)
-    time = seconds(lambda: coefficients(x, y, 3), 999)
+    time, theirs = in_turn(ours, peer, 21, 99)
+    yield Row("100 rows, fit and predict", time, "statsmodels", theirs, 1)
+    time, theirs = in_turn(lambda: coefficients(x, y, 3), peer_table, 21, 99)
     work = "100 rows, labelled coefficients and standard errors"
-    yield Row(work, time, "statsmodels", seconds(peer_table, 999), 1)
+    yield Row(work, time, "statsmodels", theirs, 1)
 
 
 def first_fit():
@@ -114,5 +116,5 @@ def first_fit():
         return float(subprocess.check_output([sys.executable, "-c", code]))
 
     assert np.isclose(start(ours), start(peer), atol=0)
-    times = [seconds(lambda code=code: start(code)) for code in (ours, peer)]
-    return Row("New process to first fit", times[0], "`statsmodels.api`", times[1], 2)
+    time, theirs = in_turn(lambda: start(ours), lambda: start(peer))
+    return Row("New process to first fit", time, "`statsmodels.api`", theirs, 2)

@@ -6,7 +6,7 @@ from sklearn.linear_model import RidgeCV
 from statsmodels.nonparametric.smoothers_lowess import lowess as their_lowess
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn, seconds
 from polyteach.analysis.smoothers import spread_knots
 
 DEGREE = 12
@@ -33,9 +33,9 @@ def ridge(n):
     fit, path, _ = ours()
     assert len(path) == len(PENALTIES)
     assert np.sqrt(np.mean((fit.fitted - theirs().predict(powers)) ** 2)) < 0.03
-    repeats = 25 if n < 10**4 else 3
+    time, peer = in_turn(ours, theirs, repeats=9 if n < 10**4 else 1)
     work = f"Ridge path with GCV, degree {DEGREE}, 100 penalties, {n:,} rows"
-    return Row(work, seconds(ours, repeats), "RidgeCV", seconds(theirs, repeats), ratio=2)
+    return Row(work, time, "RidgeCV", peer, ratio=2)
 
 
 def spline(n):
@@ -47,7 +47,8 @@ def spline(n):
 
     work = f"Smoothing spline with GCV, {n:,} rows"
     assert np.sqrt(np.mean((pt.spline(x, y).fitted - theirs()(x)) ** 2)) < 0.1
-    return Row(work, seconds(lambda: pt.spline(x, y)), "scipy", seconds(theirs, 3), ratio=2)
+    time, peer = in_turn(lambda: pt.spline(x, y), theirs)
+    return Row(work, time, "scipy", peer, ratio=2)
 
 
 def lowess(n):
@@ -58,8 +59,8 @@ def lowess(n):
         return their_lowess(y, x, it=0, xvals=places)
 
     assert np.allclose(pt.lowess(x, y).predict(places), theirs())
-    ours = seconds(lambda: pt.lowess(x, y))
-    return Row(f"LOWESS, {n:,} rows", ours, "statsmodels", seconds(theirs, 3), ratio=2)
+    ours, peer = in_turn(lambda: pt.lowess(x, y), theirs, repeats=9 if n < 10**4 else 1)
+    return Row(f"LOWESS, {n:,} rows", ours, "statsmodels", peer, ratio=2)
 
 
 def run():

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn
 from polyteach.data.bulk import EXACT  # float_precision="round_trip", where pandas needs it
 
 ROWS, SHEET_ROWS = 10**6, 20_000
@@ -21,8 +21,8 @@ def compare(work: str, path: Path, peer: str, read: Callable, y: np.ndarray) -> 
             return read(file)
 
     assert np.array_equal(pt.read_table(path)["y"], y) and np.array_equal(theirs()["y"], y)
-    ours = seconds(lambda: pt.read_table(path), repeats=3, warm_up=False)
-    return Row(work, ours, peer, seconds(theirs, repeats=3, warm_up=False), ratio=2)
+    ours, time = in_turn(lambda: pt.read_table(path), theirs)
+    return Row(work, ours, peer, time, ratio=2)
 
 
 def run() -> Iterator[Row]:

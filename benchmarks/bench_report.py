@@ -3,11 +3,9 @@
 import compileall
 import json
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -16,7 +14,7 @@ import numpy as np
 import pandas as pd
 
 import polyteach
-from benchmarks.harness import Row
+from benchmarks.harness import Row, in_turn
 
 ROWS, MANY_ROWS = 1000, 10**6
 
@@ -60,48 +58,53 @@ def write_table(folder: Path, rows: int, predictors: str) -> None:
     table.round(6).to_csv(folder / "table.csv", index=False)
 
 
-def timed(folder: Path, arguments: str, repeats: int = 3) -> tuple[float, float]:
-    """The median seconds of a Python module run as a command, and its peak memory in MB."""
-    times = []
-    for _ in range(repeats):
-        start, quiet = time.perf_counter(), subprocess.DEVNULL
-        command = [sys.executable, "-m", *arguments.split()]
-        process = subprocess.Popen(command, cwd=folder, stdout=quiet, stderr=quiet)
+class Command:
+    """A Python module run as a command, which remembers its peak memory in MB."""
+
+    def __init__(self, folder: Path, arguments: str) -> None:
+        self.folder, self.words = folder, [sys.executable, "-m", *arguments.split()]
+        self()
+
+    def __call__(self) -> None:
+        quiet = subprocess.DEVNULL
+        process = subprocess.Popen(self.words, cwd=self.folder, stdout=quiet, stderr=quiet)
         _, process.returncode, usage = os.wait4(process.pid, 0)
-        times.append(time.perf_counter() - start)
-        assert process.returncode == 0, arguments
-    return statistics.median(times), usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+        assert process.returncode == 0, self.words
+        self.memory = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
 
 
-def report(folder: Path, rows: int, predictors: str) -> tuple[float, float, dict]:
+def report(parent: Path, rows: int, predictors: str) -> Command:
+    folder = Path(tempfile.mkdtemp(dir=parent))
     write_table(folder, rows, predictors)
     columns = " ".join(f"--x {name}" for name in predictors)
-    took, memory = timed(folder, f"polyteach report table.csv {columns} --y y --json ours.json")
+    command = Command(folder, f"polyteach report table.csv {columns} --y y --json ours.json")
     numbers = json.loads((folder / "ours.json").read_text())
     assert (numbers["n"], numbers["degree"]) == (rows, 3)
-    return took, memory, numbers
+    return command
+
+
+def beside_nbconvert(ours: Command) -> Row:
+    cells = [nbformat.v4.new_code_cell(source) for source in PEER.split("\n---\n")]
+    nbformat.write(nbformat.v4.new_notebook(cells=cells), ours.folder / "peer.ipynb")
+    peer = Command(ours.folder, "jupyter nbconvert --execute --to html peer.ipynb")
+    numbers, coef = (json.loads((ours.folder / f).read_text()) for f in ("ours.json", "peer.json"))
+    assert np.allclose(coef, numbers["coef"])
+    time, theirs = in_turn(ours, peer)
+    return Row("1,000 rows", time, "nbconvert --execute", theirs, ratio=2)
 
 
 def run() -> Iterator[Row]:
-    package = Path(polyteach.__file__).parent
-    compileall.compile_dir(package, quiet=1)
+    compileall.compile_dir(Path(polyteach.__file__).parent, quiet=1)
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        cells = [nbformat.v4.new_code_cell(source) for source in PEER.split("\n---\n")]
-        nbformat.write(nbformat.v4.new_notebook(cells=cells), folder / "peer.ipynb")
-        small, _, numbers = report(folder, ROWS, "x")
-        theirs, _ = timed(folder, "jupyter nbconvert --execute --to html peer.ipynb")
-        assert np.allclose(json.loads((folder / "peer.json").read_text()), numbers["coef"])
-        yield Row("1,000 rows", small, "nbconvert --execute", theirs, ratio=2)
-
+        yield beside_nbconvert(report(Path(name), ROWS, "x"))
         for predictors, what in [("x", "10⁶ rows"), ("xz", "10⁶ rows, two predictors")]:
-            small = small if predictors == "x" else report(folder, ROWS, predictors)[0]
-            large, memory, _ = report(folder, MANY_ROWS, predictors)
-            page = (folder / "report.html").read_text("utf-8")
+            few, many = (report(Path(name), rows, predictors) for rows in (ROWS, MANY_ROWS))
+            small, large = in_turn(few, many, 3)
+            page = (many.folder / "report.html").read_text("utf-8")
             if predictors != "x":
                 page = page[: page.index("<script")] + page[page.index("</script>") :]
             yield Row(what, large)
             yield Row(f"{what}: time over that of 1,000", large / small, limit=3, unit="×")
-            yield Row(f"{what}: peak memory", memory, limit=1000, unit="MB")
+            yield Row(f"{what}: peak memory", many.memory, limit=1000, unit="MB")
             size = len(page.encode()) / 1e6
             yield Row(f"{what}: page, without any 3-D script", size, limit=2, unit="MB")

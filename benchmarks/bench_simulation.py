@@ -6,7 +6,7 @@ import numpy as np
 import statsmodels.api as sm
 
 import polyteach as pt
-from benchmarks.harness import Row, seconds
+from benchmarks.harness import Row, in_turn
 
 X, GRID, RUNS = np.linspace(0, 1, 30), np.linspace(0, 1, 201), 2000
 
@@ -52,4 +52,5 @@ def run() -> Iterator[Row]:
     }
     for (work, peer), (ours, theirs) in works.items():
         assert np.allclose(ours(), theirs(), rtol=1e-5)
-        yield Row(work, seconds(ours), peer, seconds(theirs, 3, warm_up=False), ratio=2)
+        time, peer_time = in_turn(ours, theirs)
+        yield Row(work, time, peer, peer_time, ratio=2)

@@ -51,3 +51,15 @@ def seconds(work: Callable[[], object], repeats: int = 5, warm_up: bool = True) 
         work()
         times.append(time.perf_counter() - start)
     return statistics.median(times)
+
+
+def in_turn(
+    ours: Callable[[], object], theirs: Callable[[], object], rounds: int = 5, repeats: int = 1
+) -> tuple[float, float]:
+    """The median times of two sides that take turns, so that a busy spell slows both.
+
+    Both have run already, in the check that they agree. A turn is `repeats` calls.
+    """
+    turns = [[seconds(side, repeats, False) for side in (ours, theirs)] for _ in range(rounds)]
+    mine, others = map(statistics.median, zip(*turns, strict=True))
+    return mine, others
