@@ -71,6 +71,7 @@ def bias_variance(
     lines = draw_split(right, splits[n, typical].exact)
     least = min(min(table["variance"]) for table in tables.values())
     right.set_ylim(least, 2 * max(max(table["test"]) for table in tables.values()))
+    right.minorticks_off()  # over so many decades they are clutter, and slow to lay out
     cursor = right.axvline(degree, color=style.MUTED, linewidth=8, alpha=0.3, zorder=1)
     (best,) = right.plot([], [], "o", color=style.INK, label="Best degree")
     style.label(right, title="Averaged over all samples")
