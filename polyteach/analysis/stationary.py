@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.exactness import is_exact
-from polyteach.analysis.wording import written
+from polyteach.analysis.wording import for_group, written
 from polyteach.core.distributions import t_multiplier
 from polyteach.core.fitting import Fit
 from polyteach.core.intervals import extrapolated
@@ -60,14 +60,18 @@ class StationaryPoint(Result):
 
     @property
     def summary(self) -> str:
+        return for_group(self.fit, written(self.fit, self.x), self.finding)
+
+    @property
+    def finding(self) -> str:
+        """The summary, without the values at which two-valued predictors are held."""
         data = self.fit.data
         texts = [f"{name} = {text}" for name, text in written(self.fit, self.x).items()]
         held = two_valued(data)
         place = ", ".join(text for v, text in enumerate(texts) if v not in held)
-        subject = f"For {' and '.join(texts[v] for v in held)}, the" if held else "The"
         local = "local " * (self.fit.degree > 2 and self.kind in ("maximum", "minimum"))
         height = f"{data.response} = {format_number(self.value)}"
-        text = f"{subject} surface has a {local}{self.kind} at {place}, where {height}."
+        text = f"The surface has a {local}{self.kind} at {place}, where {height}."
         if self.kind == "ridge":
             text += " It has no curvature in one direction, so other points may do as well."
         elif not self.certain:

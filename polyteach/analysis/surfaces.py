@@ -12,7 +12,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.stationary import StationaryPoint, stationary_points
-from polyteach.analysis.wording import listed, written
+from polyteach.analysis.wording import for_group, listed, written
 from polyteach.core import intervals
 from polyteach.core.checks import whole_number
 from polyteach.core.errors import PolyteachError
@@ -190,11 +190,18 @@ class Surface(Result):
     @property
     def shape(self) -> str:
         """The stationary point in words, or that there is none."""
+        if self.fit.degree < 2:
+            return self.finding
+        return for_group(self.fit, written(self.fit, self.held), self.finding)
+
+    @property
+    def finding(self) -> str:
+        """`shape`, without the values at which two-valued predictors are held."""
         if not (points := self.stationary_points):
             searched = "No stationary point was found within the predictors' ranges."
             return searched if self.fit.degree > 2 else "The surface has no stationary point."
         others = f" The search found {len(points) - 1} more within the predictors' ranges."
-        return points[0].summary + others * (len(points) > 1)
+        return points[0].finding + others * (len(points) > 1)
 
     @property
     def summary(self) -> str:

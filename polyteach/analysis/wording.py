@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.core.fitting import Fit
+from polyteach.core.terms import two_valued
 from polyteach.core.variables import Predictor
 
 
@@ -34,6 +35,13 @@ def written(fit: Fit, x: np.ndarray) -> dict[str, str]:
             number = f"{round(value, places) + 0.0:.15g}".replace("-", "−")
             texts[predictor.name] = f"{number} {predictor.measure}".strip()
     return texts
+
+
+def for_group(fit: Fit, values: dict[str, str], sentence: str) -> str:
+    """Say first which group a sentence is about, if two-valued predictors split the rows."""
+    names = [fit.data.names[v] for v in two_valued(fit.data)]
+    group = listed([f"{name} = {values[name]}" for name in names])
+    return f"For {group}, {sentence[0].lower()}{sentence[1:]}" if names else sentence
 
 
 def naming(predictor: Predictor, number: float) -> str:

@@ -190,10 +190,18 @@ def test_predictors_that_move_together_are_named():
     assert "largely determine a and b (" in page
 
 
+def test_each_of_two_groups_gets_its_own_peak():
+    group = np.arange(120) % 2
+    table = {"x": X, "g": np.array(["no", "yes"])[group], "y": 9 - (X - 4 - 2 * group) ** 2}
+    words = next(surface_section(pt.report(table, ["x", "g"], "y", degree=2)))
+    assert "For g = no, the surface has a maximum at x = 4, where y = 9." in words
+    assert "For g = yes, the surface has a maximum at x = 6, where y = 9." in words
+
+
 def test_one_group_s_peak_is_not_called_the_maximum():
     group = np.arange(120) % 2
     table = {"x": X, "g": np.array(["no", "yes"])[group], "y": 9 * group - (X - 5) ** 2 + noise()}
     report = pt.report(table, ["g", "x"], "y")
     assert "maximum" not in report.summary
-    assert "This point is for g = " in next(surface_section(report))
+    assert "For g = no, the surface has a maximum" in next(surface_section(report))
     assert "g = no" in report._repr_html_() and "g = yes" in report._repr_html_()

@@ -123,7 +123,8 @@ def numbers(report: Report) -> dict[str, Any]:
                 "value": p.value,
                 "inside": p.inside,
             }
-            for p in surface.stationary_points
+            for group in report.group_surfaces
+            for p in group.stationary_points
         ],
         "elimination": report.elimination and report.elimination.table,
         "predictions": report.predictions,

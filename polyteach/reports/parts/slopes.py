@@ -9,7 +9,7 @@ import numpy as np
 
 from polyteach.analysis.surfaces import Surface
 from polyteach.analysis.turning import TurningPoints
-from polyteach.analysis.wording import listed
+from polyteach.analysis.wording import for_group, listed
 from polyteach.core import intervals
 from polyteach.plots import report as figures
 from polyteach.reports.parts import blocks
@@ -75,13 +75,8 @@ def surface_section(report: Report) -> Iterator[Block]:
     fit, surface, level = report.fit, report.surface, report.options.level
     if not surface or not fit.degree:
         return
-    held = [f"{fit.data.names[v]} = {report.value(v, surface.held[v])}" for v in report.grouping]
-    yield paragraph(
-        surface.shape,
-        _stationary_errors(report, surface),
-        f"This point is for {listed(held)} only." * bool(held and surface.stationary),
-        _interactions(report, surface),
-    )
+    findings = (_finding(report, group) for group in report.group_surfaces)
+    yield paragraph(*findings, _interactions(report, surface))
     rows = []
     for v, (name, p) in enumerate(zip(fit.data.names, report.predictor_pvalues, strict=True)):
         (length, step), direction = report.step(v), intervals.direction(fit, v)
@@ -109,6 +104,13 @@ def surface_section(report: Report) -> Iterator[Block]:
         yield blocks.picture(
             figure, f"The fit along {a} at low, middle and high {b}, with 95% bands."
         )
+
+
+def _finding(report: Report, surface: Surface) -> str:
+    fit = report.fit
+    values = {fit.data.names[v]: report.value(v, surface.held[v]) for v in report.grouping}
+    finding = for_group(fit, values, surface.finding) if fit.degree > 1 else surface.finding
+    return f"{finding} {_stationary_errors(report, surface)}".strip()
 
 
 def _stationary_errors(report: Report, surface: Surface) -> str:

@@ -75,6 +75,14 @@ class Study:
         return two_valued(self.fit.data)
 
     @cached_property
+    def group_surfaces(self) -> list[Surface]:
+        """The surface of each group if there are just two, or else the one at the medians."""
+        if self.surface and len(self.grouping) == 1 and self.fit.degree > 1:
+            (v,) = self.grouping
+            return [self.surface.moved(v, value) for value in self.fit.data.ranges[:, v]]
+        return [self.surface] if self.surface else []
+
+    @cached_property
     def predictor_pvalues(self) -> list[float]:
         """For each predictor, the test that every term holding it can go."""
         held = [[term for term in self.fit.terms if term[v]] for v in range(len(self.options.x))]
