@@ -190,8 +190,6 @@ class Surface(Result):
     @property
     def shape(self) -> str:
         """The stationary point in words, or that there is none."""
-        if self.fit.degree < 2:
-            return self.finding
         return for_group(self.fit, written(self.fit, self.held), self.finding)
 
     @property

@@ -38,8 +38,11 @@ def written(fit: Fit, x: np.ndarray) -> dict[str, str]:
 
 
 def for_group(fit: Fit, values: dict[str, str], sentence: str) -> str:
-    """Say first which group a sentence is about, if two-valued predictors split the rows."""
-    names = [fit.data.names[v] for v in two_valued(fit.data)]
+    """Say first which group a stationary point is for, if two-valued predictors split the rows.
+
+    A plane has none in any group, so there is nothing to say.
+    """
+    names = [fit.data.names[v] for v in two_valued(fit.data)] if fit.degree > 1 else []
     group = listed([f"{name} = {values[name]}" for name in names])
     return f"For {group}, {sentence[0].lower()}{sentence[1:]}" if names else sentence
 

@@ -109,7 +109,7 @@ def surface_section(report: Report) -> Iterator[Block]:
 def _finding(report: Report, surface: Surface) -> str:
     fit = report.fit
     values = {fit.data.names[v]: report.value(v, surface.held[v]) for v in report.grouping}
-    finding = for_group(fit, values, surface.finding) if fit.degree > 1 else surface.finding
+    finding = for_group(fit, values, surface.finding)
     return f"{finding} {_stationary_errors(report, surface)}".strip()
 
 
