@@ -87,7 +87,7 @@ class Conditioning(Result):
         """κ for every degree up to this one: a column a basis."""
         counts = np.bincount([sum(term) for term in self.solution.basis.terms]).cumsum()
         columns = {
-            basis: [design.first(count).condition for count in counts]
+            basis: [design.first(count).condition for count in counts.tolist()]
             for basis, design in self.designs.items()
         }
         return pd.DataFrame(columns).rename_axis("degree")

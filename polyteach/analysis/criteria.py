@@ -141,7 +141,8 @@ def adaptive(ladder: Ladder) -> tuple[np.ndarray, np.ndarray]:
     """
     n, sizes, f = max(ladder.n, FEWEST_ROWS), ladder.sizes, step_f(ladder)
     gain, price = np.empty((2, *f.shape))
-    held, held_rss, rate = np.zeros(f.shape[:-1], dtype=int), ladder.rss[..., 0], np.log(n)
+    held, held_rss = np.zeros(f.shape[:-1], dtype=int), ladder.rss[..., 0]
+    rate = np.full(held.shape, np.log(n))
     for k in range(1, len(sizes)):
         rss, added = ladder.rss[..., k], sizes[k] - sizes[held]
         with np.errstate(divide="ignore", invalid="ignore"):

@@ -8,6 +8,7 @@ singular value of each, which rounding leaves alone.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -22,7 +23,10 @@ from polyteach.core.decimals import enough_digits
 from polyteach.core.errors import PolyteachError
 from polyteach.core.solution import Solution
 
-VANDERMONDE = {"chebyshev": chebyshev.chebvander, "legendre": legendre.legvander}
+VANDERMONDE: dict[str, Callable[..., np.ndarray]] = {
+    "chebyshev": chebyshev.chebvander,
+    "legendre": legendre.legvander,
+}
 
 
 @dataclass(frozen=True, eq=False)

@@ -65,8 +65,8 @@ def perturb(solution: Solution, basis: str, size: float, trials: int, seed: int)
     """Add normal noise to y, `trials` times over. A row of average weight gets `size`."""
     data, rng = solution.data, np.random.default_rng(seed)
     total = data.n if data.weights is None else data.weights.sum()
-    changes = sum(rng.standard_normal((len(q), trials)).T @ q for _, q in solution.q_blocks())
-    changes = changes * size * np.sqrt(total / data.n)
+    draws = sum(rng.standard_normal((len(q), trials)).T @ q for _, q in solution.q_blocks())
+    changes = np.asarray(draws) * size * np.sqrt(total / data.n)
 
     fit, design = Fit(solution), Design.of(solution, basis)
     original = fit.in_basis(basis).coef.to_numpy()

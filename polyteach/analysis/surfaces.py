@@ -148,8 +148,8 @@ class Surface(Result):
         """Heights over the ranges of a `pair` of predictors, with the others held."""
         a, b = self.pair(x, y)
         points = whole_number(points, "points", 2, MOST_GRID)
-        low, high = self.fit.data.ranges[:, [a, b]]
-        across, up = np.linspace(low, high, points).T
+        low, high = self.fit.data.ranges
+        across, up = (np.linspace(low[v], high[v], points) for v in (a, b))
         rows = np.tile(self.held, (points**2, 1))
         rows[:, a], rows[:, b] = np.tile(across, points), up.repeat(points)
         return Grid((a, b), across, up, self.fit.solution.evaluate(rows).reshape(points, -1), rows)

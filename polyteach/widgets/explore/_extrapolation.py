@@ -124,7 +124,7 @@ def _backtests(rows: Data, max_degree: int) -> dict[Any, Backtest]:
             f"some to hold out, but there are {len(distinct)}."
         )
     first, final = max(len(distinct) // 2, 2), len(distinct) - 1 - max(len(distinct) // 20, 1)
-    cutoffs = distinct[np.unique(np.linspace(first, final, MOST_CUTOFFS).round().astype(int))]
+    cutoffs: Any = distinct[np.unique(np.linspace(first, final, MOST_CUTOFFS).round().astype(int))]
     (predictor,) = rows.predictors
     lasts = predictor.decode(cutoffs).tolist()
     if predictor.offset:  # integers too long for float64
