@@ -15,14 +15,16 @@ from polyteach.data.bulk import EXACT  # float_precision="round_trip", where pan
 ROWS, SHEET_ROWS = 10**6, 20_000
 
 
-def compare(work: str, path: Path, peer: str, read: Callable, y: np.ndarray) -> Row:
+def compare(
+    work: str, path: Path, peer: str, read: Callable, y: np.ndarray, limit: float | None = None
+) -> Row:
     def theirs() -> pd.DataFrame:
         with path.open("rb") as file:  # given a path, pandas would start threads
             return read(file)
 
     assert np.array_equal(pt.read_table(path)["y"], y) and np.array_equal(theirs()["y"], y)
-    ours, time = in_turn(lambda: pt.read_table(path), theirs)
-    return Row(work, ours, peer, time, ratio=2)
+    time, peer_time = in_turn(lambda: pt.read_table(path), theirs)
+    return Row(work, time, peer, peer_time, ratio=2, limit=limit)
 
 
 def run() -> Iterator[Row]:
@@ -47,7 +49,7 @@ def run() -> Iterator[Row]:
         for name, (text, layout) in files.items():
             path.write_text(text)
             read = partial(pd.read_csv, **layout, **EXACT)
-            yield compare(f"10⁶ rows, {name}", path, "pandas.read_csv", read, y)
+            yield compare(f"10⁶ rows, {name}", path, "pandas.read_csv", read, y, limit=1.0)
 
         path, short = Path(folder, "table.xlsx"), y[:SHEET_ROWS].round(8)
         pd.DataFrame({"x": x[:SHEET_ROWS], "y": short}).to_excel(path, index=False)
