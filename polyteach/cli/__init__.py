@@ -1,5 +1,7 @@
 """The `polyteach` command: arguments and messages only."""
 
+import atexit
+import gc
 import io
 import pkgutil
 import sys
@@ -30,6 +32,9 @@ class Commands(click.Group):
         return pkgutil.resolve_name(f"{__name__}.{COMMANDS[name]}") if name in COMMANDS else None
 
     def main(self, *arguments: Any, **options: Any) -> Any:
+        # Looking for garbage among the libraries' objects would take a fifth of a short command.
+        gc.set_threshold(50_000)
+        atexit.register(gc.freeze)
         # On Windows, output to a pipe or a file is in a code page that has no ≤ or χ².
         for stream in (sys.stdout, sys.stderr):
             if isinstance(stream, io.TextIOWrapper):

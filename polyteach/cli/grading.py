@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import os
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -20,6 +22,12 @@ def progress(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
     if not console.is_terminal:
         return results
     return iter(track(results, label, total, console=console, transient=True))
+
+
+def one_blas_thread() -> None:
+    """A master runs on one thread. Others, once started, would spin after every fork."""
+    if "numpy" not in sys.modules:
+        os.environ["OPENBLAS_NUM_THREADS"] = "1"
 
 
 @click.command()
@@ -74,6 +82,7 @@ def release(
     gradescope: Path | None,
 ) -> None:
     """Check a set, and write its handout."""
+    one_blas_thread()
     from polyteach.grading.authoring.master import read_master
     from polyteach.grading.authoring.release import Release
     from polyteach.grading.distribution.install_cell import install_cell
@@ -163,6 +172,7 @@ def grade(
 
     Run it again to add late work, to resume, or after correcting the master.
     """
+    one_blas_thread()
     from polyteach.grading.running.batch import grade_class
     from polyteach.grading.sandbox.limits import Limits
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
+import sys
 from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 from importlib.metadata import version
@@ -28,6 +29,7 @@ from polyteach.grading.results.standing import GradedClass
 from polyteach.grading.running.graded_work import GradedWork, in_brief, new_record
 from polyteach.grading.running.grader import Grader
 from polyteach.grading.running.inbox import InboxFile, collect
+from polyteach.grading.running.preparing import prepare
 from polyteach.grading.running.rendering import cells_html, source_html
 from polyteach.grading.running.senders import sender_of
 from polyteach.grading.running.submission import Ungradable
@@ -72,6 +74,7 @@ def grade_class(
                 f"{folder.path} holds the results of {graded.name!r}. Choose another -o."
             )
         with launcher(confined, imports_of(master), private) as runners, beside(master.path):
+            before = set(sys.modules)
             asked = questions_of(master)
             questions = describe_questions(master, asked)
             keys = plain.encode(
@@ -88,6 +91,7 @@ def grade_class(
                 with each(work, items, jobs or default_jobs(), fork=confined) as results:
                     return list(progress(results, len(items), label)) if items else []
 
+            prepare(entries, runners, sorted(set(sys.modules) - before), master.secret)
             done = grade(entries, "Grading")
             arrived = sorted((file for file, _ in done), key=lambda file: (file.file, file.copy))
             for file in arrived:

@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from polyteach.core.errors import PolyteachError
-from polyteach.grading.authoring.key import Key
+from polyteach.grading.authoring.key import Cells, Key
 from polyteach.grading.authoring.master import Master
 from polyteach.grading.formats import (
     MOST_VARIANTS,
@@ -38,13 +38,18 @@ class GivenData:
 
 
 def given_data(
-    master: Master, submission: Submission, student: str, names: list[str], files: dict[str, str]
+    master: Master,
+    code: Cells,
+    submission: Submission,
+    student: str,
+    names: list[str],
+    files: dict[str, str],
 ) -> GivenData:
     """The key for the very data in the student's handout, even if the master has changed."""
     content, signed = handout_content(submission.content, master.secret)
     if not signed or content["set"] != master.name:
         count = submission.variants or master.variants
-        given = GivenData(Key(master.code, variant_of(student, master.name, count or VARIANTS)))
+        given = GivenData(Key(code, variant_of(student, master.name, count or VARIANTS)))
         given.notes.append("The set-up cell is missing or changed; the data were remade.")
         # After a change of secret, the student worked on other data. A count may have been edited.
         if content or submission.variants not in (0, master.variants or MOST_VARIANTS):
@@ -54,9 +59,9 @@ def given_data(
         return given
 
     variant, data = dealt_to(student, content)
-    given = GivenData(Key(master.code, variant, data), stated_precision="precision" in content)
+    given = GivenData(Key(code, variant, data), stated_precision="precision" in content)
     given.asked = content["asked"]
-    generated = Key(master.code, variant).data(names)
+    generated = Key(code, variant).data(names)
     if not all(_same(item, generated.get(name)) for name, item in data.items()):
         given.notes.append(OTHER_DATA)
         given.status += ["unsigned data"] * (not master.secret)

@@ -12,6 +12,7 @@ import numpy as np
 from polyteach.grading.authoring.copies import packed_files, public_data, student_cells
 from polyteach.grading.authoring.key import BrokenMaster, Key
 from polyteach.grading.authoring.master import Master
+from polyteach.grading.authoring.undrawn import undrawn
 from polyteach.grading.formats import digest
 from polyteach.grading.questions.common import ExerciseQuestion, WrittenQuestion
 from polyteach.grading.questions.tolerance import is_rounding
@@ -28,7 +29,12 @@ from polyteach.grading.running.graded_work import (
 )
 from polyteach.grading.running.judging import Judgement, compare, may_follow, read_answers
 from polyteach.grading.running.rendering import has_picture
-from polyteach.grading.running.submission import SETUP, Submission, Ungradable, read_submission
+from polyteach.grading.running.submission import (
+    Submission,
+    Ungradable,
+    read_submission,
+    without_setup,
+)
 from polyteach.grading.sandbox.apart import run_apart
 from polyteach.grading.sandbox.launcher import Launcher
 from polyteach.grading.sandbox.limits import Limits, OutOfTime, alarm
@@ -44,6 +50,7 @@ CORRECTED = "It was put right further down, but what counts is its value at its 
 class Grader:
     def __init__(self, master: Master, launcher: Launcher, limits: Limits) -> None:
         self.master, self._launcher, self._limits = master, launcher, limits
+        self._code = undrawn(master.code)
         self._data_names, self._files = public_data(master), packed_files(master)
         self._handout = list(student_cells(master, solved=False).values())
         self._text = "\n".join(cell.source for cell in student_cells(master, solved=True).values())
@@ -71,7 +78,9 @@ class Grader:
                     "It has no STUDENT_ID, so its data may not be the student's."
                 )
             student = record["student"] or fallback_id
-            given = given_data(self.master, submission, student, self._data_names, self._files)
+            given = given_data(
+                self.master, self._code, submission, student, self._data_names, self._files
+            )
             record["status"] += given.status
             record["notes"] += given.notes
             self._run(submission, roles, given, record)
@@ -99,7 +108,7 @@ class Grader:
         questions = key.all_questions()
         data = {**key.data(self._data_names), **key.released}
         sources = {
-            index: SETUP.sub("", cell.source)
+            index: without_setup(cell.source)
             for index, cell in enumerate(submission.cells)
             if cell.kind == "code" and cell.source.strip()
         }

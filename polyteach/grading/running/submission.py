@@ -19,6 +19,7 @@ SETUP = re.compile(
     r"""["']((?<=")[^"]*|(?<=')[^']*)["'],?\s*\)""",  # scanning for one quote is much the faster
     re.MULTILINE,
 )
+SETUP_IMPORT = re.compile(r"^from polyteach\.grading import open_handout$", re.MULTILINE)
 
 
 class Ungradable(Exception):
@@ -71,6 +72,12 @@ def read_submission(raw: bytes) -> Submission:
     variants = stored.get("variants")
     variants = variants if isinstance(variants, int) and variants > 0 else 0
     return Submission(cells, student, set_name, kind == "practice", content, variants)
+
+
+def without_setup(source: str) -> str:
+    """A cell as grading runs it. The runner has the data, and is spared the slow import."""
+    rest, found = SETUP.subn("", source)
+    return SETUP_IMPORT.sub("", rest) if found else source
 
 
 def printable(text: str) -> str:

@@ -31,6 +31,12 @@ class Launcher:
     control: socket.socket | None = None
     closed: list[str] | None = None  # what a separate user must be unable to open
 
+    def preload(self, modules: Sequence[str]) -> None:
+        """Have these ready in later runners. They are imported unconfined, so must be trusted."""
+        if self.control:
+            with contextlib.suppress(OSError):  # if it has died, the first runner says so
+                self.control.send(" ".join(["import", *modules]).encode())
+
     @contextlib.contextmanager
     def pipes(self) -> Iterator[tuple[BinaryIO, BinaryIO]]:
         """Pipes to and from a new runner, which the caller must end before leaving the block."""

@@ -16,6 +16,7 @@ import signal
 import socket
 import sys
 import tempfile
+from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -26,6 +27,11 @@ from polyteach.grading.sandbox.confine import check_readable, confine
 from polyteach.grading.sandbox.limits import alarm
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
 from polyteach.grading.student.workspace import Answers, place_files, select
+
+# It fills the caches that each submission's first figure would otherwise have to fill.
+FIRST_FIGURE = """(lambda plt: [
+    plt.scatter([0, 1], [0, 1], label="y"), plt.plot([0, 1]), plt.xlabel("x"), plt.legend()
+])(__import__("matplotlib.pyplot").pyplot);"""
 
 
 class GradingChecks:
@@ -120,15 +126,24 @@ def serve(shell: Shell, requests: BinaryIO, replies: BinaryIO) -> None:
 
 
 def fork_on_request(shell: Shell, control: socket.socket) -> None:
-    """Fork a runner for each pair of pipes that arrives. Nothing else ever enters this process."""
+    """Fork a runner for each pair of pipes. Only those and modules' names enter this process."""
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)
-    gc.freeze()  # so that a child's collections do not copy the parent's pages
-    while pipes := socket.recv_fds(control, 1, 2)[1]:
-        if os.fork() == 0:
+    while (request := socket.recv_fds(control, 2**18, 2))[0]:
+        message, pipes = request[:2]
+        load(message.decode().split()[1:])
+        gc.freeze()  # so that a child's collections do not copy the parent's pages
+        if pipes and os.fork() == 0:
+            gc.enable()
             control.close()
             serve(shell, os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
         for pipe in pipes:
             os.close(pipe)
+
+
+def load(names: Iterable[str]) -> None:
+    for name in names:
+        with contextlib.suppress(Exception):
+            pkgutil.resolve_name(name)
 
 
 def main(mode: str, *preload: str) -> None:
@@ -140,10 +155,10 @@ def main(mode: str, *preload: str) -> None:
             os.register_at_fork(after_in_child=lambda: os.closerange(requests, replies + 1))
         serve(shell, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     os.close(replies)
-    for name in preload:
-        with contextlib.suppress(Exception):
-            pkgutil.resolve_name(name)
+    gc.disable()  # importing leaves little to collect
+    load(preload)
     np.linalg.lstsq(np.eye(2), np.ones(2))  # BLAS reserves its memory on first use
+    shell.run(FIRST_FIGURE, seconds=600)
     fork_on_request(shell, socket.socket(fileno=requests))
 
 

@@ -100,6 +100,12 @@ class Shell(InteractiveShell):
         self.passed_over = self.passed_over or error
         return False
 
+    def should_run_async(self, raw_cell: str, **options: Any) -> bool:
+        """IPython compiles the cell to find out."""
+        return ("await" in raw_cell or "async" in raw_cell) and super().should_run_async(
+            raw_cell, **options
+        )
+
     def run(self, source: str, seconds: float) -> dict[str, Any]:
         """Run a cell, and return its text, its figures and the error that ended it."""
         self.transcript = out = Transcript()
@@ -156,7 +162,7 @@ def _png(figure: Figure) -> bytes:
 
 
 def make_shell(folder: str) -> Shell:
-    """The shell, with every cache filled that a first figure would otherwise have to fill."""
+    """A shell that keeps no history, and shows text and pictures only."""
     config = Config(HistoryManager={"enabled": False}, InteractiveShell={"cache_size": 0})
     shell = Shell.instance(
         config=config, ipython_dir=folder, display_pub_class=Publisher, displayhook_class=Hook
@@ -179,5 +185,4 @@ def make_shell(folder: str) -> Shell:
     plt.switch_backend("agg")
     plt.show = shell.show_figures
     sys.stdin = io.StringIO()  # input() fails at once
-    shell.run("__import__('matplotlib.pyplot').pyplot.plot([0, 1]);", seconds=600)
     return shell
