@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from polyteach.core.linalg.gram import spread_rows
 from polyteach.core.linalg.solution import Solution
 from polyteach.core.observations import Data
 
@@ -14,6 +15,8 @@ if TYPE_CHECKING:
     from polyteach.core.fit_statistics import FitStatistics
 
 NOISE_BINS, SAMPLED_ROWS = 10, 10_000
+WIDE_GAP, GAP_STEPS = 0.25, 10  # a wide gap is over this share of the range, and this many steps
+SWING = 2  # times any row's leverage; between even levels the curve's variance is a little higher
 
 
 def extrapolated(fit: FitStatistics, x: np.ndarray) -> np.ndarray:
@@ -21,23 +24,57 @@ def extrapolated(fit: FitStatistics, x: np.ndarray) -> np.ndarray:
 
     With several numeric predictors, also whether it has more leverage than any row of the data:
     a combination of values that was never seen. So is a row that needs an aliased term.
+    With one, also whether it is in a wide gap, or where the curve swings between the rows.
     """
     data, solution = fit.data, fit.solution
     numeric, (low, high) = data.numeric, data.ranges
-    if data.groups and data.spec.curves == "separate":
+    separate = bool(data.groups) and data.spec.curves == "separate"
+    if separate:
         by_cell, cells = pd.DataFrame(data.x).groupby(data.cells), data.cells_of(x)
         low, high = (ends.reindex(cells).to_numpy() for ends in (by_cell.min(), by_cell.max()))
     outside = ~((x >= low) & (x <= high))[:, numeric].all(axis=1)
     if aliasing := fit.estimation.aliasing:
         outside |= aliasing.unknowable(x)
-    if len(numeric) < 2:
-        return outside
-    if solution.data.lag is None:
-        weights = solution.data.weights
-        most = (solution.leverage / (1.0 if weights is None else weights)).max()
+    if len(numeric) != 1:
+        return outside | _more_leverage(solution, x, 1 + 1e-9) if numeric else outside
+    along, new = data.x[:, numeric[0]], x[:, numeric[0]]
+    if separate:
+        for cell in np.unique(cells[~outside]):
+            outside |= (cells == cell) & _in_wide_gap(along[by_cell.indices[cell]], new)
     else:
-        most = _leverage(solution, data.x).max()
-    return outside | (_leverage(solution, x) > most * (1 + 1e-9))
+        outside |= _in_wide_gap(along, new)
+    outside[~outside] = _more_leverage(solution, x[~outside], SWING)
+    return outside
+
+
+def _in_wide_gap(along: np.ndarray, new: np.ndarray) -> np.ndarray:
+    """Whether each value lies in a break between two stretches of data, over a step from both.
+
+    The levels of a planned experiment, or of a series of dilutions, have no such break.
+    """
+    inside, least = np.zeros(len(new), bool), WIDE_GAP * np.ptp(along)
+    if len(along) > SAMPLED_ROWS:  # a gap in the rows is a gap in any sample, which sorts faster
+        ends = [along.min(), along.max()]
+        if np.diff(np.sort([*ends, *along[spread_rows(len(along), 100)]])).max() <= least:
+            return inside
+    values = np.unique(along)
+    gaps = np.diff(values)
+    for i in np.flatnonzero(gaps[2:-2] > least) + 2:  # with three values or more on each side
+        if gaps[i] > GAP_STEPS * (step := np.median(gaps)):
+            inside |= (values[i] + step < new) & (new < values[i + 1] - step)
+    return inside
+
+
+def _more_leverage(solution: Solution, x: np.ndarray, times: float) -> np.ndarray:
+    """Whether each row has more than so many `times` the leverage of any row of the data."""
+    data, leverage = solution.data, _leverage(solution, x) / times
+    if data.n > SAMPLED_ROWS:  # the outermost rows often settle it
+        outermost = data.x[np.append(data.x.argmin(axis=0), data.x.argmax(axis=0))]
+        if (leverage <= _leverage(solution, outermost).max()).all():
+            return np.zeros(len(x), bool)
+    if data.lag is not None:
+        return leverage > _leverage(solution, data.x).max()
+    return leverage > (solution.leverage / (1.0 if data.weights is None else data.weights)).max()
 
 
 def _leverage(solution: Solution, x: np.ndarray) -> np.ndarray:

@@ -165,6 +165,26 @@ def test_hidden_extrapolation_is_flagged():
     assert not fit.interval(x).extrapolated.any()
 
 
+@pytest.mark.parametrize("n", [10, 20_000])
+@pytest.mark.parametrize("degree", [1, 4])
+def test_a_wide_gap_between_the_rows_is_extrapolation(n, degree):
+    x = np.r_[np.linspace(0, 3, n), np.linspace(7, 10, n)]
+    fit = pt.fit(x, np.sin(x), degree)
+    assert fit.interval([0, 2.9, 5, 7, 10, 11]).extrapolated.tolist() == [0, 0, 1, 0, 0, 1]
+    full, group = np.linspace(0, 10, 2 * n), np.repeat(["gap", "full"], 2 * n)
+    fit = pt.fit({"x": np.r_[x, full], "g": group}, np.sin(np.r_[x, full]), degree)
+    assert fit.interval({"x": 5, "g": ["gap", "full"]}).extrapolated.tolist() == [1, 0]
+
+
+def test_between_planned_levels_only_a_curve_that_swings_is_extrapolated():
+    dilutions = np.repeat(2.0 ** np.arange(9), 3)
+    for x, degree in [([0, 0, 1, 1], 1), ([0, 1, 2, 3, 4, 5], 4), (dilutions, 2)]:
+        between = np.linspace(min(x), max(x), 50)
+        assert not pt.fit(x, np.cos(np.arange(len(x))), degree).interval(between).extrapolated.any()
+    swinging = pt.fit(dilutions, np.cos(np.arange(27)), 5)
+    assert swinging.interval([3, 200, 256]).extrapolated.tolist() == [0, 1, 0]
+
+
 @pytest.mark.parametrize("seed", range(25))
 def test_properties_of_any_fit(seed):
     rng = np.random.default_rng(seed)
