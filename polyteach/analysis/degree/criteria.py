@@ -5,7 +5,7 @@ its runs in one call.
 """
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,7 +16,7 @@ from polyteach.core.inference.distributions import f_pvalue, ratio
 
 GIC_FACTOR = 4.0
 ALPHA = 0.05
-PENALTY_FACTOR, FEWEST_ROWS = 0.8, 30  # of the adaptive rule; set by simulation
+PENALTY_FACTOR, FEW_ROWS = 0.8, 30  # of the adaptive rule; set by simulation
 EPSILON = float(np.finfo(float).eps)
 
 
@@ -36,6 +36,7 @@ class NestedModels:
     alpha: float = ALPHA
     sigma: float | None = None  # the noise's standard deviation, where it is known
     dispersion: float | None = None  # where a family's is known; `rss` then holds deviances
+    most_gains: np.ndarray | None = None  # the most that `adaptive` credits each step's fall with
 
     @property
     def df(self) -> np.ndarray:
@@ -151,8 +152,13 @@ def adaptive(nested: NestedModels) -> tuple[np.ndarray, np.ndarray]:
     costs 0.8·log max(n, F), with F the statistic of the last degree accepted. A strong term
     followed by weak ones suggests that the polynomial has ended, so more is asked of the next.
     The first degree accepted costs log n, as in BIC. Terms beyond one a degree cost AIC's 2.
+    Few rows often show a pattern by chance, so the first two degrees cost at least log 30 each.
     """
-    n, sizes, f = max(nested.n, FEWEST_ROWS), nested.sizes, step_f(nested)
+    if nested.most_gains is not None:
+        falls = np.minimum(-np.diff(nested.rss), nested.most_gains)
+        nested = replace(nested, rss=nested.rss[0] - np.append(0, falls.cumsum()))
+    n, sizes, f = nested.n, nested.sizes, step_f(nested)
+    caution = np.log(max(FEW_ROWS / n, 1))
     gain, penalty = np.empty((2, *f.shape))
     accepted, accepted_rss = np.zeros(f.shape[:-1], dtype=int), nested.rss[..., 0]
     rate = np.full(accepted.shape, np.log(n))
@@ -162,8 +168,9 @@ def adaptive(nested: NestedModels) -> tuple[np.ndarray, np.ndarray]:
         with np.errstate(divide="ignore", invalid="ignore"):
             gain[..., k - 1] = rows * np.log(accepted_rss / rss)
         if nested.dispersion is not None:
-            gain[..., k - 1] = rows / nested.n * (accepted_rss - rss) / nested.dispersion
+            gain[..., k - 1] = rows / n * (accepted_rss - rss) / nested.dispersion
         penalty[..., k - 1] = (rate - 2) * (k - accepted) + 2 * added
+        penalty[..., k - 1] += caution * min(k, 2) * (accepted == 0)
         accept = gain[..., k - 1] > penalty[..., k - 1]
         accepted, accepted_rss = np.where(accept, k, accepted), np.where(accept, rss, accepted_rss)
         rate = np.where(accept, PENALTY_FACTOR * np.log(np.maximum(n, f[..., k - 1])), rate)

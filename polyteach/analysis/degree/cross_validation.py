@@ -104,6 +104,7 @@ def usual_split(data: Data) -> str:
     return "blocks" if data.spec.noise == "ar1" and data.subjects is None else "shuffled"
 
 
+@one_thread()
 def validate(
     fits: DegreeFits, clusters: Clusters, folds: int | str | None, seed: int = 0
 ) -> CrossValidation:

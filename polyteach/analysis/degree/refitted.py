@@ -12,6 +12,7 @@ import scipy
 
 from polyteach.analysis.degree.candidates import DegreeFits, candidates
 from polyteach.analysis.degree.criteria import NestedModels
+from polyteach.analysis.degree.subjects import gains_over_quirks
 from polyteach.analysis.given import with_errors_of
 from polyteach.core.errors import PolyteachError
 from polyteach.core.estimation.estimates import estimate
@@ -162,7 +163,10 @@ class Refitted(DegreeFits):
     def nested(self, **options: Any) -> NestedModels:
         top = self.highest
         known = 1.0 if self.by_tests else top.dispersion if np.isinf(top.df) else None
-        return NestedModels(self.rss, self.sizes, self.data.n, dispersion=known, **options)
+        most = gains_over_quirks(self) if top.errors == "cluster" else None
+        return NestedModels(
+            self.rss, self.sizes, self.data.n, dispersion=known, most_gains=most, **options
+        )
 
     def curves(self, x: np.ndarray) -> np.ndarray:
         missing = np.full(len(x), np.nan)

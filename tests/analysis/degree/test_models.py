@@ -56,6 +56,26 @@ def test_overdispersion_and_dependence_do_not_pass_for_curvature():
     assert sum(chosen.degree == 1 for chosen in picks) >= 16
 
 
+@pytest.mark.parametrize(("quirks", "cubic", "degree"), [(0.04, 0, 2), (0, 0.3, 3)])
+def test_a_days_quirk_that_all_subjects_share_is_not_shape_but_a_faint_cubic_is(
+    quirks, cubic, degree
+):
+    rng, days = np.random.default_rng(8), np.linspace(-1, 1, 12)
+    t, who, picks = np.tile(days, 40), np.repeat(np.arange(40), 12), []
+    for _ in range(60):
+        own = rng.normal([2, 8, 0], [2, 3, 3], (40, 3)) @ np.vander(days, 3).T
+        y = own + cubic * days**3 + rng.normal(0, quirks, 12) + rng.normal(0, 0.1, (40, 12))
+        picks.append(pt.select_degree(t, y.ravel(), subject=who).degree)
+    assert picks.count(degree) >= 45
+
+
+def test_chicks_on_four_diets_grow_along_parabolas(reference_data):
+    chicks = pd.read_csv(reference_data / "real" / "ChickWeight.csv")
+    chosen = pt.select_degree("Time", "weight", groups="Diet", subject="Chick", data=chicks)
+    assert chosen.degree == 2
+    assert chosen.table.kfold[2] < 1.002 * chosen.table.kfold.min()
+
+
 def test_groups_and_blocks_are_in_every_degree():
     table = pd.DataFrame(
         {"x": X, "g": RNG.choice(list("abc"), 300), "day": RNG.choice([1, 2], 300)}

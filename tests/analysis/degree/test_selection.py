@@ -93,17 +93,19 @@ def test_one_interaction_is_found_among_several_predictors():
     assert selection.table.rss[2] == pytest.approx(pt.fit(x, y, 2).rss)
 
 
-def test_the_adaptive_rule_follows_its_definition():
-    rng = np.random.default_rng(1)
+@pytest.mark.parametrize("n", [12, 50])
+def test_the_adaptive_rule_follows_its_definition(n):
+    rng, x = np.random.default_rng(1), np.linspace(-1, 1, n)
     for _ in range(40):
-        y = np.exp(rng.uniform(0, 3) * X) + rng.normal(0, 10 ** rng.uniform(-2, 0), 50)
-        rss = [np.sum((y - np.polyval(np.polyfit(X, y, d), X)) ** 2) for d in range(9)]
-        held, penalty = 0, np.log(50)
+        y = np.exp(rng.uniform(0, 3) * x) + rng.normal(0, 10 ** rng.uniform(-2, 0.5), n)
+        rss = [np.sum((y - np.polyval(np.polyfit(x, y, d), x)) ** 2) for d in range(9)]
+        held, penalty, first = 0, np.log(n), max(np.log(30 / n), 0)
         for d in range(1, 9):
-            if (50 - d - 2 + (d - held) / 2) * np.log(rss[held] / rss[d]) > penalty * (d - held):
-                f = (rss[d - 1] - rss[d]) / (rss[d] / (50 - d - 1))
-                held, penalty = d, 0.8 * np.log(max(50, f))
-        assert pt.select_degree(X, y).degree == held
+            gain = (n - d - 2 + (d - held) / 2) * np.log(rss[held] / rss[d])
+            if gain > penalty * (d - held) + first * min(d, 2):
+                f = (rss[d - 1] - rss[d]) / (rss[d] / (n - d - 1))
+                held, penalty, first = d, 0.8 * np.log(max(n, f)), 0
+        assert pt.select_degree(x, y).degree == held
 
 
 def scores(*args, **options):
@@ -116,6 +118,13 @@ def test_the_recommended_rule_finds_true_degrees():
     assert scores(x=np.linspace(-3, 3, 60)).correct["adaptive"] >= 0.94
     narrow = scores(x=np.linspace(-1, 1, 60)).correct
     assert narrow["adaptive"] >= narrow["bic"] - 0.03
+
+
+def test_twelve_rows_tell_a_clear_narrow_peak_from_noise():
+    x = np.linspace(0, 1, 12)
+    peak = 1 / (1 + 100 * (x - 0.5) ** 2) + np.random.default_rng(0).normal(0, 0.002, 12)
+    assert pt.select_degree(x, peak).degree >= 6
+    assert scores([0], x, sigmas=1).too_high["adaptive"] < 0.15
 
 
 def test_the_recommended_rule_predicts_other_curves_well():
