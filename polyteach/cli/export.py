@@ -1,5 +1,6 @@
 """`polyteach export`."""
 
+import sys
 from pathlib import Path
 
 import click
@@ -28,7 +29,7 @@ from polyteach.core.errors import PolyteachError
     help="The seconds that a cell may take.",
 )
 @click.option(
-    "-j", "--jobs", type=click.IntRange(min=1), help="Notebooks run at once.  [default: one a core]"
+    "-j", "--jobs", type=click.IntRange(min=1), help="Notebooks run at once.  [default: cores + 1]"
 )
 @click.option(
     "--with-notebooks",
@@ -48,6 +49,8 @@ def export(
     url: str | None,
 ) -> None:
     """Run notebooks, or folders of them, and write HTML that works offline."""
+    # jsonschema would spend a second building this parser, for a format that notebooks never use.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
 

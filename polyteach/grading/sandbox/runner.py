@@ -11,12 +11,10 @@ import contextlib
 import gc
 import json
 import os
-import pkgutil
 import signal
 import socket
 import sys
 import tempfile
-from collections.abc import Iterable
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -27,6 +25,7 @@ from polyteach.grading.sandbox.confine import check_readable, confine
 from polyteach.grading.sandbox.limits import alarm
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
 from polyteach.grading.student.workspace import Answers, place_files, select
+from polyteach.reports.export.popular import load
 
 # It fills the caches that each submission's first figure would otherwise have to fill.
 FIRST_FIGURE = """(lambda plt: [
@@ -138,12 +137,6 @@ def fork_on_request(shell: Shell, control: socket.socket) -> None:
             serve(shell, os.fdopen(pipes[0], "rb"), os.fdopen(pipes[1], "wb"))
         for pipe in pipes:
             os.close(pipe)
-
-
-def load(names: Iterable[str]) -> None:
-    for name in names:
-        with contextlib.suppress(Exception):
-            pkgutil.resolve_name(name)
 
 
 def main(mode: str, *preload: str) -> None:

@@ -21,12 +21,16 @@ from traitlets.config import Config
 from polyteach.core.errors import PolyteachError
 from polyteach.reports.export.fork_server import ForkProvisioner, ForkServer
 
-ENVIRONMENT = {"MPLBACKEND": "module://matplotlib_inline.backend_inline"}
+ENVIRONMENT = {
+    "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+    "OPENBLAS_THREAD_TIMEOUT": "16",  # Or idle threads spin while other kernels wait.
+}
 SETS_UP = re.compile(r"\benviron\b|%env\b|\b(pip|conda) install\b")
 # Run silently before the first cell. In a kernel without polyteach, only the first line works.
 PREPARATION = """\
 get_ipython().config.InlineBackend.figure_formats = {"retina"}
 __import__("polyteach.plots.notebook_output", fromlist="_").describe_outputs(as_html=False)
+__import__("polyteach.reports.export.drawing_once", fromlist="_").skip_unseen_drawing()
 """
 TRACING = '__import__("polyteach.reports.export.tracing", fromlist="_").trace({!r})'
 
@@ -39,8 +43,8 @@ def read_notebook(path: Path) -> nbformat.NotebookNode:
     return notebook
 
 
-def has_code(notebook: nbformat.NotebookNode) -> bool:
-    return any(cell.cell_type == "code" and cell.source.strip() for cell in notebook.cells)
+def code_of(notebook: nbformat.NotebookNode) -> str:
+    return "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code").strip()
 
 
 def kernel_name(notebook: nbformat.NotebookNode) -> str:
@@ -65,7 +69,7 @@ def run_notebook(
     `timeout` is in seconds for each cell. A cell tagged `raises-exception` may fail. Setting
     `stop` ends the run. Returns what the kernel read, if all of that could be traced.
     """
-    if not has_code(notebook):
+    if not code_of(notebook):
         return None
     stop = stop or threading.Event()
     started: list[int] = []
@@ -80,9 +84,7 @@ def run_notebook(
             on_cell_execute=lambda cell, cell_index: started.append(cell_index),
         )
         # These take effect only before a library is imported.
-        fresh = (folder / "matplotlibrc").exists() or any(
-            SETS_UP.search(cell.source) for cell in notebook.cells if cell.cell_type == "code"
-        )
+        fresh = (folder / "matplotlibrc").exists() or SETS_UP.search(code_of(notebook))
         if server and not fresh:
             manager = client.create_kernel_manager()
             manager.provisioner = ForkProvisioner(kernel_spec=manager.kernel_spec, parent=manager)

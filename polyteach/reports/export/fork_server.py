@@ -1,7 +1,6 @@
 """Starts kernels as copies of one process that has already imported the slow libraries."""
 
 import gc
-import importlib
 import json
 import os
 import signal
@@ -9,13 +8,16 @@ import subprocess
 import sys
 import tempfile
 import threading
+from collections.abc import Sequence
 from contextlib import suppress
 from typing import Any
 
 import psutil
 from jupyter_client.provisioning import LocalProvisioner
 
-# None of these looks for a running IPython as it is imported.
+from polyteach.reports.export.popular import load
+
+# None of these, or of the popular names, needs a running IPython as it is imported.
 PRELOADED = (
     "ipykernel.kernelapp",
     "ipykernel.debugger",
@@ -34,7 +36,8 @@ LAUNCHER = [sys.executable, "-m", "ipykernel_launcher"]
 class ForkServer:
     """Starts at the first request, and ends with `close`. Only Linux forks safely."""
 
-    def __init__(self) -> None:
+    def __init__(self, imports: Sequence[str]) -> None:
+        self._imports = imports
         self._process: Any = None
         self._lock = threading.Lock()
 
@@ -44,7 +47,7 @@ class ForkServer:
             if not self._process:
                 self._empty = tempfile.TemporaryDirectory()  # So that it imports no user's file
                 self._process = subprocess.Popen(
-                    [sys.executable, "-m", __name__],
+                    [sys.executable, "-m", __name__, *self._imports],
                     cwd=self._empty.name,
                     env=environment,
                     stdin=subprocess.PIPE,
@@ -95,9 +98,10 @@ def serve() -> None:
     requests, replies = os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
-    for module in PRELOADED:
-        importlib.import_module(module)
+    gc.disable()
+    load([*PRELOADED, *sys.argv[1:]])
     gc.freeze()  # No kernel need search these objects for garbage.
+    gc.enable()
     signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # So that a kernel that has ended is gone
     for line in requests:
         if child := os.fork():

@@ -13,9 +13,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from polyteach.core.errors import PolyteachError
-from polyteach.reports.export.execution import has_code, read_notebook, run_notebook
+from polyteach.reports.export.execution import code_of, read_notebook, run_notebook
 from polyteach.reports.export.fork_server import ForkServer
 from polyteach.reports.export.ownership import is_replaceable, with_checksum
+from polyteach.reports.export.popular import popular
 from polyteach.reports.export.reuse import SavedRun
 from polyteach.reports.notebook_page import notebook_html, notebook_title
 from polyteach.reports.page import Link, Navigation, page_html, write_atomically
@@ -122,11 +123,11 @@ class Site:
     ) -> Iterator[tuple[Path, PolyteachError | None]]:
         """Each notebook as it finishes, with its error if it failed."""
         stop, since = threading.Event(), time.time_ns() - CLOCK_STEP
-        worthwhile = sys.platform == "linux" and sum(map(has_code, self.notebooks.values())) > 2
-        server = ForkServer() if worthwhile else None
+        code = [*filter(None, map(code_of, self.notebooks.values()))]
+        server = ForkServer(popular(code)) if sys.platform == "linux" and len(code) > 2 else None
 
         def run(path: Path) -> tuple[Path, PolyteachError | None]:
-            if not has_code(notebook := self.notebooks[path]):
+            if not code_of(notebook := self.notebooks[path]):
                 return path, None
             saved = SavedRun(notebook, path, self.files[path].parent, since)
             if not force and saved.restore():
@@ -142,8 +143,9 @@ class Site:
                 return path, error
             return path, None
 
-        # Threads are enough, since each notebook runs in a process of its own.
-        pool = ThreadPoolExecutor(jobs or os.cpu_count())
+        # Threads are enough, since each notebook runs in a process of its own. One more than
+        # there are cores fills the pauses while a kernel starts and stops.
+        pool = ThreadPoolExecutor(jobs or (os.cpu_count() or 1) + 1)
         try:
             for finished in as_completed([pool.submit(run, path) for path in self.files]):
                 yield finished.result()
