@@ -133,6 +133,9 @@ def release(
 )
 @click.option("--only", is_flag=True, help="Count these submissions and none from earlier runs.")
 @click.option(
+    "--reworded", is_flag=True, help="Changed criteria mean what they did, so keep their ticks."
+)
+@click.option(
     "--time-limit",
     type=click.FloatRange(0, min_open=True),
     default=20,
@@ -163,6 +166,7 @@ def grade(
     replace_grades: bool,
     remove: tuple[str, ...],
     only: bool,
+    reworded: bool,
     time_limit: float,
     memory_limit: int,
     jobs: int | None,
@@ -187,6 +191,7 @@ def grade(
         replace_grades=replace_grades,
         remove=remove,
         only=only,
+        reworded=reworded,
         limits=Limits(time_limit, memory_limit),
         jobs=jobs,
         confined=not unconfined,

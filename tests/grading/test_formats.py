@@ -106,7 +106,7 @@ def test_a_class_regrades_with_its_marks(old_class, keep_state):
 @confined
 def test_late_work_joins_an_old_class(old_class):
     def grade(folder):
-        grade_class(master, old_class / folder, old_class / "results", jobs=1)
+        grade_class(master, old_class / folder, old_class / "results", jobs=1, reworded=True)
         return grades(old_class / "results")
 
     master = old_class / "master.json"

@@ -18,6 +18,7 @@ from polyteach.grading.authoring.dealing import deal
 from polyteach.grading.authoring.key import Key
 from polyteach.grading.authoring.leaks import given_away, refuse_leaks
 from polyteach.grading.authoring.master import Master
+from polyteach.grading.authoring.undrawn import undrawn
 from polyteach.grading.distribution.install_cell import folded_in_colab
 from polyteach.grading.formats import VARIANTS, file_name, normal_id, pack, signature
 from polyteach.grading.notebook_json import DAMAGE, Cell, stamp_of
@@ -35,7 +36,7 @@ from polyteach.reports.page import write_atomically
 
 MOST_CONTENT = 5_000_000  # characters in the set-up cell
 TRIAL_STUDENTS = ("s001", "s002", "s003")
-
+DRAWN = 10  # variants on which the master's figures are made too
 
 VARYING = "to within a tolerance that depends on your data"
 
@@ -123,9 +124,10 @@ class Release:
         private = [master.path.resolve(), master.path.resolve().parent]
         variants = self.deal.variants[: None if master.variants or self.deal.roster else VARIANTS]
         with launcher(confined, imports_of(master), private) as runners, beside(master.path):
-            work = functools.partial(_inspect, master.code)
+            drawn = [_inspect(master.code, variant) for variant in variants[:DRAWN]]
+            work, variants = functools.partial(_inspect, undrawn(master.code)), variants[DRAWN:]
             with each(work, variants, jobs or default_jobs(), confined) as results:
-                found = list(progress(results, len(variants), "Checking variants"))
+                found = [*drawn, *progress(results, len(variants), "Checking variants")]
             self._check_variants(found)
             self._pack(found)
             self._try_out(runners, students)

@@ -9,6 +9,8 @@ import json
 from polyteach.grading.authoring.key import BrokenMaster, Cells, Key
 from polyteach.grading.questions import plain
 
+DRAWERS = ("matplotlib.pyplot", "seaborn", "polyteach.plots.style")
+
 
 def undrawn(cells: Cells) -> Cells:
     """The cells without the statements that only draw, or as they are if a key needs those."""
@@ -32,18 +34,16 @@ class _Eraser(ast.NodeTransformer):
     """Replaces a call that draws with its arguments alone. They may use up random numbers."""
 
     def __init__(self) -> None:
-        self.drawings: set[str] = set()  # the names of pyplot, and of what its calls returned
+        self.drawings: set[str] = set()  # the drawers' names, and what their calls returned
         self.erased = False
 
     def visit_Import(self, node: ast.Import) -> ast.stmt:
-        self.drawings |= {
-            a.asname for a in node.names if a.asname and a.name == "matplotlib.pyplot"
-        }
+        self.drawings |= {a.asname for a in node.names if a.asname and a.name in DRAWERS}
         return node
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.stmt:
-        if node.module == "matplotlib":
-            self.drawings |= {a.asname or a.name for a in node.names if a.name == "pyplot"}
+        drawers = (a for a in node.names if f"{node.module}.{a.name}" in DRAWERS)
+        self.drawings |= {a.asname or a.name for a in drawers}
         return node
 
     def visit_Expr(self, node: ast.Expr) -> ast.stmt:

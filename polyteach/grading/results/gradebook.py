@@ -58,6 +58,19 @@ class Gradebook:
     def cell(self, person: Person) -> str:
         return self.roster.cell(person.line, self._column)
 
+    @property
+    def column_name(self) -> str:
+        return self.roster.header[self._column]
+
+    def holds(self, person: Person) -> float | None:
+        """The number in a student's cell."""
+        text = self.cell(person)
+        return float(text.replace(",", ".")) if AMOUNT.fullmatch(text) else None
+
+    def grade(self, row: Standing, out_of: float) -> float:
+        """A submission's total, on the column's scale."""
+        return round((row.total or 0) * (self._most / out_of if self._most else 1), 2)
+
     def owners(self, row: Standing) -> tuple[list[Person], str]:
         """Whose grade a submission is, or nobody's and why."""
         if team := self.roster.team(row):
@@ -86,7 +99,7 @@ class Gradebook:
             if reason := "more than one submission" if rivals else self._obstacle(person, row):
                 left[reason].append(person.name if self.roster.team(row) else row.student)
                 continue
-            grade, line = f"{round((row.total or 0) * scale, 2):g}", lines[person.line]
+            grade, line = f"{self.grade(row, out_of):g}", lines[person.line]
             line += [""] * (self._column + 1 - len(line))
             line[self._column] = grade.replace(".", ",") if self._comma else grade
             filled += 1
@@ -97,7 +110,7 @@ class Gradebook:
         )
         scaled = f", scaled from {out_of:g} points to {self._most:g}" if scale != 1 else ""
         scaled = scaled if self._most else f", out of {out_of:g} as the column has no maximum"
-        account = [f"Filled {filled} grades under {self.roster.header[self._column]!r}{scaled}."]
+        account = [f"Filled {filled} grades under {self.column_name!r}{scaled}."]
         account += [
             f"    {len(n)} not filled ({reason}): {listed(n)}" for reason, n in left.items() if n
         ]

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import difflib
-import functools
 import math
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +12,10 @@ from polyteach.grading.results.mark_log import Mark
 
 RESULT = ("points", "value", "pictures")  # the parts of an answer that a mark belongs to
 ALIKE = 0.6  # how similar two criteria must be to count as the same one, moved and reworded
+NEW_CRITERION = (
+    "The rubric has a criterion that nobody has judged. "
+    "If only its wording is new, grade again with --reworded."
+)
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,8 @@ def score(
         deduction = (earlier.points or 0) < earlier.result.get("points", 0)
         if deduction or answer["points"] < most:
             reason = "The question or its result has changed since it was marked."
+    if mark and mark.points is not None and _has_unjudged(mark, question):
+        reason = NEW_CRITERION
     if reason or answer["outcome"] == "pending":
         return Score(None, "pending", mark, met=met, set_aside=earlier, reason=reason)
     return Score(answer["points"], answer["outcome"], mark, set_aside=earlier)
@@ -77,24 +82,49 @@ def _is_for(
 
 def _rescored(mark: Mark, question: Mapping[str, Any]) -> tuple[float | None, list[str]]:
     """A mark's points and ticks under today's rubric. The points are None if it cannot say."""
-    rubric = question["rubric"]
-    renamed = _renamed(tuple(mark.rubric), tuple(rubric))
-    met = [renamed[criterion] for criterion in mark.met if criterion in renamed]
-    if mark.points is None:
+    rubric, names = question["rubric"], _names_now(mark, question)
+    met = [names[criterion] for criterion in mark.met if criterion in names]
+    if mark.points is None or _has_unjudged(mark, question):
         return None, met
     before = _worth(mark.met, mark.rubric)
     if mark.rubric and rubric and math.isclose(mark.points, before, abs_tol=1e-6):
-        judged = len(renamed) == len(rubric)  # nobody has judged a criterion that is new
-        return (_worth(met, rubric) if judged else None), met
+        return _worth(met, rubric), met
     as_it_was = mark.out_of == question["points"] and _worth(met, rubric) == before
     return (mark.points if as_it_was or not mark.points else None), met
 
 
-@functools.lru_cache(maxsize=256)
-def _renamed(old: tuple[str, ...], new: tuple[str, ...]) -> dict[str, str]:
+def _names_now(mark: Mark, question: Mapping[str, Any]) -> dict[str, str]:
+    """Today's wording of each of a mark's criteria that is still in the rubric."""
+    rubric, reworded = question["rubric"], question.get("reworded", {})
+    names = {old: old for old in mark.rubric if old in rubric}
+    for old in (old for old in mark.rubric if old not in rubric):
+        same = (new for new in rubric if new == reworded.get(old) or _bare(new) == _bare(old))
+        if new := next((new for new in same if new not in names.values()), None):
+            names[old] = new
+    return names
+
+
+def _has_unjudged(mark: Mark, question: Mapping[str, Any]) -> bool:
+    return bool(mark.rubric) and len(_names_now(mark, question)) < len(question["rubric"])
+
+
+def _bare(criterion: str) -> list[str]:
+    return criterion.rstrip(". ").split()
+
+
+def rewordings(marks: Iterable[Mark], rubric: Mapping[str, float]) -> dict[str, str]:
+    """Today's wording of marked criteria, once the instructor has said that the sense is the same.
+
+    No likeness can show that: "Mentions bias" is much like "Mentions variance".
+    """
+    found = (_paired(old, tuple(rubric)) for old in dict.fromkeys(tuple(m.rubric) for m in marks))
+    return {old: new for names in found for old, new in names.items() if old != new}
+
+
+def _paired(old: tuple[str, ...], new: tuple[str, ...]) -> dict[str, str]:
     """What each criterion is called now: the likest first, then the rest in order, if as many.
 
-    >>> _renamed(("Names it", "Says why"), ("Says why, briefly", "Uses the term"))
+    >>> _paired(("Names it", "Says why"), ("Says why, briefly", "Uses the term"))
     {'Says why': 'Says why, briefly', 'Names it': 'Uses the term'}
     """
     likeness = {(a, b): difflib.SequenceMatcher(None, a, b).ratio() for a in old for b in new}

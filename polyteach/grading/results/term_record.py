@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import math
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,6 +10,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polyteach.core.errors import PolyteachError
+from polyteach.data.reader.filetypes.content import read_bytes
 from polyteach.grading.formats import normal_id
 from polyteach.grading.results.gradebook import Gradebook
 from polyteach.grading.results.html_reports import render, spread_of
@@ -19,6 +21,8 @@ from polyteach.grading.results.standing import GradedClass, Standing
 
 # In place of points. Missing work counts as 0, excused work not at all, and the rest must wait.
 MISSING, EXCUSED, PENDING, HELD = "missing", "excused", "pending", "held"
+IN_A_GROUP = "may be in a group. Import the groups' grades, and give a new export as the roster"
+OTHER_GRADE = "the gradebook has a grade that is no group's"
 
 
 @dataclass
@@ -42,8 +46,11 @@ def write_term(
         if graded.damage:
             raise PolyteachError(graded.damage)
         sent, excused = _sent_by(graded, roster, strays)
+        through_groups = _canvas_groups(graded, roster, read_bytes(roster_path))
         for person, line in lines.items():
             points, note = (EXCUSED, "") if person in excused else _points(sent[person])
+            if points == MISSING:
+                points, note = through_groups.get(person, (MISSING, ""))
             line.points.append(points)
             line.notes += [f"{graded.name}: {note}."] * bool(note)
     for line in lines.values():
@@ -104,6 +111,44 @@ def _sent_by(
             sent[person].append(row)
     excused = [p for p in book.roster.people if book.cell(p).upper() == "EX"] if book else []
     return sent, {same for person in excused for same in _in_roster(person, roster)}
+
+
+def _canvas_groups(
+    graded: GradedClass, roster: Roster, content: bytes
+) -> dict[Person, tuple[float | str, str]]:
+    """Students' points and notes, if groups handed in. `content` is the roster's file.
+
+    Canvas gives a group's file the group's name and one member's number. Who else is in it shows
+    only once it has passed that member's grade on to them.
+    """
+    own = Gradebook.of(graded)
+    known = own.roster if own else roster
+    rows = [
+        row
+        for row in graded.rows
+        if row.platform == "canvas" and row.status != ["extra file"]
+        if (people := known.senders_of(row)) and not any(p.may_be(row.name) for p in people)
+    ]
+    if not rows:
+        return {}
+    books = [own] if own else []
+    with contextlib.suppress(PolyteachError):
+        books.insert(0, Gradebook("", content, graded.name, own.column_name if own else None))
+    for book in books:
+        totals = {book.grade(row, graded.out_of): row.total or 0 for row in rows}
+        if all(_is_imported(row, book, graded.out_of) for row in rows):
+            return {
+                same: (totals[grade], "a group's work") if grade in totals else (HELD, OTHER_GRADE)
+                for person in book.roster.people
+                if (grade := book.holds(person)) is not None
+                for same in _in_roster(person, roster)
+            }
+    return dict.fromkeys(roster.people, (HELD, IN_A_GROUP))
+
+
+def _is_imported(row: Standing, book: Gradebook, out_of: float) -> bool:
+    held = [book.holds(person) for person in book.owners(row)[0]]
+    return row.is_certain and held == [book.grade(row, out_of)]
 
 
 def _owners(row: Standing, book: Gradebook | None, roster: Roster) -> list[Person]:

@@ -25,10 +25,12 @@ from polyteach.grading.results.format1 import graded_alike
 from polyteach.grading.results.gradebook import Gradebook
 from polyteach.grading.results.intake import Received
 from polyteach.grading.results.publish import write_outputs
+from polyteach.grading.results.scoring import rewordings
 from polyteach.grading.results.standing import GradedClass
 from polyteach.grading.running.graded_work import GradedWork, in_brief, new_record
 from polyteach.grading.running.grader import Grader
 from polyteach.grading.running.inbox import InboxFile, collect
+from polyteach.grading.running.own_files import own_files
 from polyteach.grading.running.preparing import prepare
 from polyteach.grading.running.rendering import cells_html, source_html
 from polyteach.grading.running.senders import sender_of
@@ -51,6 +53,7 @@ def grade_class(
     replace_grades: bool = False,
     remove: Sequence[str] = (),
     only: bool = False,
+    reworded: bool = False,
     limits: Limits | None = None,
     jobs: int | None = None,
     confined: bool = True,
@@ -75,13 +78,12 @@ def grade_class(
             )
         with launcher(confined, imports_of(master), private) as runners, beside(master.path):
             before = set(sys.modules)
-            asked = questions_of(master)
+            with own_files(master.path.parent) as read:
+                asked = questions_of(master)
             questions = describe_questions(master, asked)
-            keys = plain.encode(
-                [question.key for question in asked]
-            )  # files that it reads may change
+            keys = plain.encode([question.key for question in asked])  # it may read other files
             setting = [master.fingerprint, keys, packed_files(master), vars(limits), confined]
-            setting += [version("polyteach"), FORMAT]
+            setting += [version("polyteach"), FORMAT, *read.items()]
             rubrics = {question["name"]: question["rubric"] for question in questions}
             work = _Work(Grader(master, runners, limits), folder, digest(*setting), rubrics)
 
@@ -109,6 +111,7 @@ def grade_class(
         for file in others.values() if not graded_alike(graded.questions, questions) else []:
             if file.answers and not file.copy and "not regraded" not in file.status:
                 file.status, file.notes = [*file.status, "not regraded"], [*file.notes, STALE]
+        lines += _note_rewordings(graded, questions, reworded)
         graded.questions = questions
         if gradebook:
             given = {"name": gradebook.name, "column": column, "replace": replace_grades}
@@ -168,6 +171,20 @@ class _Work:
         shown = zip(cells_html(record["cells"]), record["cells"], strict=True)
         record["cells"] = [{"html": html, "checks": cell["checks"]} for html, cell in shown]
         return record
+
+
+def _note_rewordings(graded: GradedClass, questions: list[dict[str, Any]], new: bool) -> list[str]:
+    """Give each question the rewordings noted before and, with `new`, those made since."""
+    earlier, lines = {q["name"]: q.get("reworded", {}) for q in graded.questions}, []
+    for question in questions:
+        name, found = question["name"], {}
+        if new:
+            marks = (m for given in graded.log.marks.values() for m in given if m.question == name)
+            found = rewordings(marks, question["rubric"])
+        lines += [f"Ticks for {old!r} now count for {text!r}." for old, text in found.items()]
+        if known := earlier.get(name, {}) | found:
+            question["reworded"] = known
+    return lines
 
 
 def _delete_unused(graded: GradedClass) -> None:

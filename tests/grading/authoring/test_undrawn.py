@@ -30,6 +30,7 @@ def keys(cells):
         "plt.scatter(x, y + rng.normal(size=9))\nplt.xlabel('x')",
         "fig, (a, b) = plt.subplots(1, 2)\na.plot(*[x, y], c='k')\nb.xaxis.set_visible(False)",
         "_, axes = plt.subplots(2)\nfor i in (0, 1):\n    pt.fit(x, y, i).plot(ax=axes[i])",
+        "from polyteach.plots import style\nax = style.axes()\nax.scatter(x, y, **style.POINTS)",
         "ax = pt.fit(x, rng.permutation(y), 1).plot()\nax.set_title('Shuffled')",
     ],
 )

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+import sys
 import zipfile
 from pathlib import Path
 
@@ -174,8 +175,8 @@ def test_a_file_put_back_counts_again_with_its_mark(two):
 @pytest.mark.parametrize(
     ("rubric", "ticked", "typed"),
     [
-        ({"Uses the word": 1, "Gives a reason": 2}, "1", "1.5"),
-        ({"Gives a good reason": 2, "Names it clearly": 1}, "1", "1.5"),
+        ({"Names its opposite": 1, "Gives a reason": 2}, "pending", "pending"),
+        ({"Gives a reason.": 2, "Names  it": 1}, "1", "1.5"),
         ({"Names it": 2, "Gives a reason": 1}, "2", "1.5"),
         ({"Names it": 4}, "4", "pending"),
         (RUBRIC | {"Is brief": 1}, "pending", "pending"),
@@ -187,6 +188,46 @@ def test_a_new_rubric_keeps_the_ticks(two, rubric, ticked, typed):
     two.edit(rubric)
     two.grade("in")
     assert two.column("why") == {"a.ipynb": ticked, "b.ipynb": typed}
+
+
+@pytest.mark.parametrize(
+    "rubric",
+    [{"Uses the word": 1, "Gives a reason": 2}, {"Gives a good reason": 2, "Names it clearly": 1}],
+)
+def test_ticks_pass_to_other_words_only_on_request(two, rubric):
+    two.give("a.ipynb", "why", 1, ["Names it"])
+    two.give("b.ipynb", "why", 1.5)
+    two.edit(rubric)
+    assert "--reworded" in two.grade("in")
+    assert set(two.column("why").values()) == {"pending"}
+    assert "Ticks for 'Names it' now count for" in two.grade("in", reworded=True)
+    two.grade("in")
+    assert two.column("why") == {"a.ipynb": "1", "b.ipynb": "1.5"}
+    two.edit({"Is brief": 1, "Gives a reason": 2})
+    two.grade("in")
+    assert set(two.column("why").values()) == {"pending"}
+
+
+@pytest.mark.parametrize(
+    ("file", "scale"),
+    [
+        ("scale.txt", "eval(open('scale.txt').read(), {'ex': ex})"),
+        ("own_scale.py", "__import__('own_scale').scale(ex)"),
+    ],
+)
+def test_a_file_that_the_master_reads_is_watched(course, file, scale, monkeypatch):
+    def regrade(rule):
+        text = rule if file.endswith("txt") else f"scale = lambda ex: {rule}"
+        (course.folder / file).write_text(text)
+        monkeypatch.delitem(sys.modules, "own_scale", raising=False)
+        return course.grade("in", {"a.ipynb": course.work("s3")})
+
+    course.edit(scale=scale)
+    regrade("2 + ex._key.variant")  # right for the first variant alone
+    assert course.column("twice") == {"a.ipynb": "0"}
+    regrade("2")
+    assert course.column("twice") == {"a.ipynb": "2"}
+    assert "Kept the results of 1" in regrade("2")
 
 
 def test_a_figure_is_marked_again_when_it_changes(course):

@@ -101,7 +101,7 @@ class Term:
             with pytest.raises(KeyboardInterrupt):
                 self.course.grade(f"in{number}", files, progress=interrupting)
             self.check()
-        self.course.grade(f"in{number}", files, gradebook=self.book)
+        self.course.grade(f"in{number}", files, gradebook=self.book, reworded=True)
         for sender, work in self.downloads[number].items():
             self.counted[sender] = max(work, self.counted.get(sender, work), key=lambda w: w.serial)
         self.rubric, self.extra_graded = self.written, self.extra

@@ -6,6 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from polyteach.cli import main
+from polyteach.grading.results.term_record import write_term
 from tests.grading.results.mini import Course
 from tests.grading.support import confined
 
@@ -55,8 +56,8 @@ def test_weights_missing_work_teams_and_a_copy(tmp_path, warm):
 def test_excused_work_is_left_out(tmp_path, warm):
     sets = [Course(tmp_path, name) for name in ("one", "two")]
     book = sets[0].book("Student,ID,Section,one (1),two (2)\nP,,,7,7\nA,11,A,,EX\nB,12,A,,\n")
-    for course, user in zip(sets, (11, 12), strict=True):
-        file = f"x_{user}_9_w.ipynb"
+    for course, user in zip(sets, ("a_11", "b_12"), strict=True):
+        file = f"{user}_9_w.ipynb"
         course.grade(f"in{user}", {file: course.work("s")}, gradebook=book)
         course.give(file, "why", 3)
     words = ["term", *(course.out for course in sets), "--roster", book, "-o", tmp_path]
@@ -65,3 +66,22 @@ def test_excused_work_is_left_out(tmp_path, warm):
         "11,A,7,excused,0,100,",
         "12,B,missing,7,1,50,",
     ]
+
+
+def test_a_canvas_groups_other_members_are_not_missing(tmp_path, warm):
+    course, file = Course(tmp_path, "one"), "redteam_11_9_w.ipynb"
+    course.grade("in", {file: course.work("s1")})
+    course.give(file, "why", 1)
+
+    def points(*grades):
+        people = ["Al Ames,11", "Bo Best,12", "Cy Cole,13", "Di Dunn,14"]
+        lines = [f"{person},A,{grade}\n" for person, grade in zip(people, grades, strict=True)]
+        book = course.book("Student,ID,Section,one (1)\nPoints,,,100\n" + "".join(lines))
+        write_term([course.out], book, tmp_path / "term", {})
+        with (tmp_path / "term/term.csv").open() as table:
+            return [row["one"] for row in csv.DictReader(table)]
+
+    assert points("", "", "", "") == ["5", "held", "held", "held"]
+    assert points("71.43", "71.43", "", "50") == ["5", "5", "missing", "held"]
+    course.give(file, "why", 3)  # the export is now out of date
+    assert points("71.43", "71.43", "", "") == ["7", "held", "held", "held"]
