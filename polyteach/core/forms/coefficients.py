@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -143,10 +143,15 @@ class Coefficients(Result):
 
     @cached_property
     def _index(self) -> pd.Index:
-        return pd.Index(self.labels, dtype=object)
+        return _index_of(tuple(self.labels)).view()  # a view, since a user may give it a name
 
     def _series(self, values: np.ndarray, name: str) -> pd.Series:
         return pd.Series(values, index=self._index, name=name, copy=True)
+
+
+@lru_cache(maxsize=64)
+def _index_of(labels: tuple[str, ...]) -> pd.Index:
+    return pd.Index(labels, dtype=object)
 
 
 def _finite(values: np.ndarray) -> np.ndarray:

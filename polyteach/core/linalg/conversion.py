@@ -17,36 +17,33 @@ class Family:
 
     kind: str = "power"  # or "chebyshev", or "legendre"
     centre: float | Decimal = 0.0
-    scale: float = 1.0
+    scale: float = 1
 
-    def times_x(self, k: int) -> dict[int, Decimal]:
-        """x·Pₖ in terms of Pₖ₊₁, Pₖ and Pₖ₋₁, keyed by the change of degree."""
+    def times(self, k: int, node: Decimal) -> list[tuple[int, Decimal]]:
+        """(x − node)·Pₖ in terms of Pₖ₊₁, Pₖ and Pₖ₋₁, each with its change of degree."""
+        scale, same = Decimal(self.scale), (0, Decimal(self.centre) - node)
         if self.kind == "power" or k == 0:
-            down = Decimal(0)
-        else:
-            down = Decimal("0.5") if self.kind == "chebyshev" else Decimal(k) / (2 * k + 1)
-        scale = Decimal(self.scale)
-        return {1: scale * (1 - down), 0: Decimal(self.centre), -1: scale * down}
+            return [(1, scale), same]
+        down = Decimal("0.5") if self.kind == "chebyshev" else Decimal(k) / (2 * k + 1)
+        return [(1, scale * (1 - down)), same, (-1, scale * down)]
 
 
 def conversion(basis: Basis, families: Sequence[Family]) -> np.ndarray:
     """Decimals that turn coefficients in `basis` into those of `basis.products` in `families`."""
     position = {term: i for i, term in enumerate(basis.products)}
     columns = [{basis.products[0]: Decimal(1)}]
+    nodes, scales = (list(map(Decimal, each.tolist())) for each in (basis.nodes, basis.scales))
     with enough_digits(basis.products):
         for product, (earlier, factor, v) in zip(basis.products[1:], basis.steps, strict=True):
             if not is_power(entry := product[v]):  # a level or a wave is the same in every basis
                 columns.append({with_entry(t, v, entry): a for t, a in columns[earlier].items()})
                 continue
-            node, scale = Decimal(basis.nodes[factor]), Decimal(basis.scales[factor])
             column: dict[Term, Decimal] = {}
             for term, amount in columns[earlier].items():
-                shares = families[v].times_x(term[v])
-                shares[0] -= node
-                for change, share in shares.items():
+                for change, share in families[v].times(term[v], nodes[factor]):
                     if share:
-                        moved = shifted(term, v, change)
-                        column[moved] = column.get(moved, 0) + amount * share * scale
+                        moved = shifted(term, v, change) if change else term
+                        column[moved] = column.get(moved, 0) + amount * share * scales[factor]
             columns.append(column)
         matrix = np.full((len(columns), len(columns)), Decimal(0))
         for j, column in enumerate(columns):
@@ -57,8 +54,8 @@ def conversion(basis: Basis, families: Sequence[Family]) -> np.ndarray:
 
 def to_raw(basis: Basis) -> np.ndarray:
     """Decimals that turn coefficients in `basis` into those of `basis.terms`, as raw powers."""
-    wanted = set(basis.terms)
-    return _raw_products(basis)[[term in wanted for term in basis.products]]
+    raw, wanted = _raw_products(basis), basis.positions
+    return raw if len(wanted) == len(raw) else raw[[term in wanted for term in basis.products]]
 
 
 def restricted(basis: Basis, precise: bool = False) -> Basis:

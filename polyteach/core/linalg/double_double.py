@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-SLICES = 3
+FIRST_HALF = np.int64(-1 << 27)  # a mask for a float64's sign, exponent and leading 26 bits
 
 
 @dataclass(slots=True)
@@ -50,34 +50,51 @@ class DoubleDouble:
         # Dekker's product: halves of 26 bits multiply without rounding.
         (a1, a2), (b1, b2) = _halves(self.high), _halves(other.high)
         high = self.high * other.high
-        lost = (a1 * b1 - high) + a1 * b2 + a2 * b1 + a2 * b2
-        return DoubleDouble(high, lost + (self.high * other.low + self.low * other.high))
+        lost = a1 * b1 - high
+        for a, b in (a1, b2), (a2, b1), (a2, b2), (self.high, other.low), (self.low, other.high):
+            lost += a * b
+        return DoubleDouble(high, lost)
+
+    def sum(self, axis: int) -> DoubleDouble:
+        # Adding a large ruler rounds the numbers to one grid, on which they add up exactly.
+        ruler = 2 * np.add.reduce(np.abs(self.high), axis, keepdims=True)
+        top = (self.high + ruler) - ruler
+        return exact_sum(np.add.reduce(top, axis), np.add.reduce(self.high - top + self.low, axis))
 
     def __matmul__(self, other: DoubleDouble) -> DoubleDouble:
-        # Ozaki's product: slices with few bits each multiply and add up without rounding,
-        # so ordinary fast matrix products do all the work.
+        return self.dot(other)
+
+    def dot(self, other: DoubleDouble, slices: int = 3) -> DoubleDouble:
+        """Ozaki's product. Slices with few bits each multiply and add up without rounding, so
+        ordinary fast matrix products do all the work. Each adds six digits or more to float64's."""
         bits = (52 - len(other.high).bit_length()) // 2
-        left, left_rest = self._slices(bits, axis=-1)
-        right, right_rest = other._slices(bits, axis=0)
+        left, left_rest = self._slices(slices, bits, axis=-1)
+        right, right_rest = other._slices(slices, bits, axis=0)
         high = left[0] @ right[0]
         low = left_rest[-1] @ other.high
-        for i in range(SLICES):
+        for i in range(slices):
             low += left[i] @ right_rest[-1 - i]
-            for j in range(1 if i == 0 else 0, SLICES - i):
+            for j in range(1 if i == 0 else 0, slices - i):
                 total = exact_sum(high, left[i] @ right[j])
                 high, low = total.high, low + total.low
         return exact_sum(high, low)
 
-    def _slices(self, bits: int, axis: int) -> tuple[list[np.ndarray], list[np.ndarray]]:
-        """The leading `bits` bits, the next `bits`, and so on; and what each cut leaves."""
-        _, exponent = np.frexp(np.abs(self.high).max(axis=axis, keepdims=True))
+    def _slices(self, count: int, bits: int, axis: int) -> tuple[list[Any], list[Any]]:
+        """The leading `bits` bits, the next `bits`, and so on; and what each cut leaves.
+
+        A left factor, cut along its last axis, needs only what the last cut leaves.
+        """
+        rest = np.abs(self.high)
+        _, exponent = np.frexp(np.maximum.reduce(rest, axis, keepdims=True))
         ruler = np.ldexp(0.75, exponent + 53 - bits)  # adding it rounds off the lower bits
-        slices, rests, rest = [], [], self.high
-        for _ in range(SLICES):
-            slices.append((rest + ruler) - ruler)
-            rest = rest - slices[-1]
-            rests.append(rest + self.low)
-            ruler = ruler * 2.0**-bits
+        slices, rests, rest[:] = [], [], self.high
+        for k in range(count):
+            slices.append(rest + ruler)
+            slices[k] -= ruler
+            rest -= slices[k]
+            if axis == 0 or k == count - 1:
+                rests.append(rest + self.low)
+            ruler *= 2.0**-bits
         return slices, rests
 
 
@@ -89,6 +106,5 @@ def exact_sum(a: Any, b: Any) -> DoubleDouble:
 
 
 def _halves(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    stretched = values * (2.0**27 + 1)
-    top = stretched - (stretched - values)
+    top = (values.view(np.int64) & FIRST_HALF).view(float)
     return top, values - top

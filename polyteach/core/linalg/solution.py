@@ -128,10 +128,11 @@ class Solution:
 
     @cached_property
     def refined(self) -> Solution:
-        """Correct the coefficients, with the residuals and A'Wr carried to 32 digits."""
+        """Correct the coefficients, with the residuals and A'Wr in double-double."""
         coef, size = self.coef, np.abs(self.data.y)
         weighted = size if self.data.weights is None else size * np.sqrt(self.data.weights)
-        typical = np.median(weighted[weighted > 0]) if self.low_noise and weighted.any() else 0.0
+        sizes = weighted[weighted > 0] if self.low_noise else weighted[:0]
+        typical = np.median(sizes[:: len(sizes) // SMALL_ROWS + 1]) if len(sizes) else 0.0
         nothing = self.data.n * (1e-24 * typical) ** 2
         for _ in range(MAX_REFINEMENTS):
             gradient, squares = self._gradient(coef)
@@ -146,9 +147,11 @@ class Solution:
     def _gradient(self, coef: DoubleDouble) -> tuple[np.ndarray, float]:
         """A'Wr and r'Wr, for the residuals r that `coef` leaves."""
         data, gradients, squares = self.data, [], 0.0
+        # 22 digits serve, unless the noise is small beside y or the weights hide some rows.
+        slices = 1 if data.weights is None else 3
         for rows in self.blocks():
             values = self.basis.precise_values(data.x[rows])
-            excess = coef @ values - data.y[rows]
+            excess = coef.dot(values, 3 if self.low_noise else slices) - data.y[rows]
             if data.lag is not None:
                 before, carry = data.lag.previous[rows], DoubleDouble.of(data.lag.carry[rows])
                 earlier = self.basis.precise_values(data.x[before])
@@ -157,6 +160,6 @@ class Solution:
             weighted = (
                 excess if data.weights is None else excess * DoubleDouble.of(data.weights[rows])
             )
-            gradients.append(values @ weighted)
+            gradients.append(values.dot(weighted, slices))
             squares += float(excess.high @ weighted.high)
         return -sum(gradients[1:], gradients[0]).high, squares
