@@ -1,5 +1,7 @@
 """Backward elimination"""
 
+from functools import partial
+
 import numpy as np
 from statsmodels.regression.linear_model import OLS
 
@@ -41,6 +43,18 @@ def compare(rows, predictors, hierarchy, ratio):
     return Row(work, time, "statsmodels refit loop", peer, ratio=ratio)
 
 
+def wide():
+    rng = np.random.default_rng(0)
+    x = rng.uniform(0, 2, (3000, 9))
+    y = 1 + x[:, 0] * x[:, 1] - (x**2).sum(axis=1) + rng.normal(size=3000)
+    for kind in ("hierarchical", "classical"):
+        run = partial(pt.eliminate, x, y, degree=4, hierarchy=kind == "hierarchical")
+        result = run()
+        assert np.allclose(result.models[-1].table.t, result.fit.tvalues)  # a fresh fit's
+        time = seconds(lambda run=run: run().fit, 3, warm_up=False)
+        yield Row(f"From {len(result.full.terms)} terms, 3,000 rows, {kind}", time, limit=2)
+
+
 def bootstrap():
     oil = pt.datasets.oil().to_numpy()
     x, y = oil[:, :2] / oil[:, :2].max(axis=0), oil[:, 2]
@@ -54,4 +68,5 @@ def run():
     yield compare(10_000, 4, hierarchy=True, ratio=20)
     yield compare(10_000, 4, hierarchy=False, ratio=20)
     yield compare(1000, 2, hierarchy=False, ratio=4)
+    yield from wide()
     yield bootstrap()

@@ -101,7 +101,7 @@ def inclusion_rates(rule: RemovalRule, chosen: Terms, resamples: int, seed: int)
 
 def _by_reweighting(rule: RemovalRule, resamples: int, rng: np.random.Generator) -> Iterator[Terms]:
     """No resample is refitted: each only reweights the rows of Q."""
-    whole, terms = Downdated.of(rule.full), rule.full.terms
+    whole, terms = Downdated(rule.full), rule.full.terms
     for products, distinct in _resample(whole.solution, resamples, rng):
         if distinct > len(terms) and np.linalg.eigvalsh(products[:-1, :-1])[0] > SINGULAR:
             resampled = whole.reweighted(products)

@@ -9,89 +9,102 @@ decimals, by Gaussian elimination, and only out of the well-conditioned U in flo
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass, replace
+from copy import copy
+from decimal import Decimal
 
 import numpy as np
+from scipy.linalg import blas
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.linalg.conversion import to_raw
-from polyteach.core.linalg.decimals import enough_digits, sparse_product, to_decimals
-from polyteach.core.linalg.solution import Solution
+from polyteach.core.linalg.decimals import enough_digits, to_decimals
 from polyteach.core.polynomial import Fit
 
 LARGEST = 1e250
+ESTIMATE = -1  # the key, in a row of T, of that row times the solution's c
 
 
-@dataclass(eq=False)
 class Downdated:
-    """The least-squares fit of some of a solution's terms."""
+    """The least-squares fit of some of a solution's terms. Dropping one changes it in place."""
 
-    solution: Solution
-    kept: np.ndarray  # the positions of the terms that are left
-    free: np.ndarray  # the positions of the elements of c that determine the others
-    exact: np.ndarray  # decimals: T on those elements, then T times the solution's c
-    rounded: np.ndarray  # the same in float64
-    root: np.ndarray  # U
-    shift: np.ndarray  # how far c has moved. Kept apart, so that a large y costs no digits
-    rss: float
-
-    def __post_init__(self) -> None:
-        matrix, estimates = self.rounded[:, :-1], self.rounded[:, -1]
-        self.coef = estimates + matrix @ self.shift[self.free]
-        # Each raw coefficient as a combination of independent ones of variance σ².
-        self.directions = matrix @ self.root.take(self.free, axis=0)
-        self.spread = np.hypot.reduce(self.directions, axis=1, initial=0.0)  # stderr if σ were 1
-        self.effects = self.coef / self.spread  # dropping a term adds its square to the RSS
-
-    @classmethod
-    def of(cls, fit: Fit) -> Downdated:
-        """The whole model, ready to lose terms."""
-        solution = fit.solution.best
-        raw, coef = to_raw(solution.basis), solution.coef
+    def __init__(self, fit: Fit) -> None:
+        self.solution = solution = fit.solution.best
+        p = len(fit.terms)
+        self._exact: list[dict[int, Decimal]] = []  # the rows of T, without their zeros
+        self._rounded = np.zeros((p, p + 1))  # the same in float64
         with enough_digits(solution.basis.products):
-            estimates = sparse_product(raw, to_decimals(coef.high) + to_decimals(coef.low))
-        exact, every = np.column_stack([raw, estimates]), np.arange(len(raw))
-        rounded, unmoved, used = np.zeros(exact.shape), np.zeros(len(raw)), exact.nonzero()
-        rounded[used] = exact[used]  # most are zero, and converting a decimal is slow
-        sizes = np.abs(rounded[:, :-1]).max(axis=1)
-        if not (sizes.min() > 1 / LARGEST and np.abs(rounded).max() < LARGEST):
+            coef = (to_decimals(solution.coef.high) + to_decimals(solution.coef.low)).tolist()
+            for dense, rounded in zip(to_raw(solution.basis).tolist(), self._rounded, strict=True):
+                row = {k: entry for k, entry in enumerate(dense) if entry}
+                row[ESTIMATE] = sum((entry * coef[k] for k, entry in row.items()), Decimal(0))
+                rounded[list(row)] = list(map(float, row.values()))
+                self._exact.append(row)
+        sizes = np.abs(self._rounded[:, :-1]).max(axis=1)
+        if not (sizes.min() > 1 / LARGEST and np.abs(self._rounded).max() < LARGEST):
             raise PolyteachError(
                 "In these units the raw coefficients are too large or too small for float64. "
                 "Rescale the predictors, which changes no p-value."
             )
-        root = solution.r_inverse
-        return cls(solution, every, every, exact, rounded, root, unmoved, solution.rss)
-
-    def without(self, j: int) -> Downdated:
-        """The fit with the j-th of the remaining terms left out."""
-        along, effect = self.directions[j] / self.spread[j], self.effects[j]
-        shift = self.shift - effect * (self.root @ along)
-        # Householder's reflection turns the lost direction into the last column, which goes.
-        mirror = along.copy()
-        mirror[-1] += math.copysign(1.0, along[-1])
-        root = self.root[:, :-1] - (self.root @ mirror)[:, None] * (mirror[:-1] / abs(mirror[-1]))
-
-        pivot = int(np.abs(self.rounded[j, :-1]).argmax())
-        rows, columns = _others(len(self.kept), j), _others(len(self.kept) + 1, pivot)
-        exact, rounded = (m.take(rows, 0).take(columns, 1) for m in (self.exact, self.rounded))
-        down, across = self.exact[rows, pivot], self.exact[j, columns]
-        i, k = down.nonzero()[0][:, None], across.nonzero()[0]
-        if len(i):
-            with enough_digits(self.solution.basis.products):
-                exact[i, k] = changed = exact[i, k] - down[i] * (across[k] / self.exact[j, pivot])
-            rounded[i, k] = changed
-        kept, free = self.kept[rows], self.free[columns[:-1]]
-        return Downdated(
-            self.solution, kept, free, exact, rounded, root, shift, self.rss + effect**2
-        )
+        self._start(solution.r_inverse, np.zeros(p), solution.rss)
 
     def reweighted(self, products: np.ndarray) -> Downdated:
         """The whole model on rows counted m times each, given [Q e]' diag(m) [Q e]."""
         inverse = np.linalg.inv(np.linalg.cholesky(products[:-1, :-1], upper=True))
-        step, root = products[-1, :-1] @ inverse, self.root @ inverse
-        rss = max(float(products[-1, -1] - step @ step), 0.0)
-        return replace(self, root=root, shift=root @ step, rss=rss)
+        step, root = products[-1, :-1] @ inverse, self.solution.r_inverse @ inverse
+        other = copy(self)
+        other._exact, other._rounded = [row.copy() for row in self._exact], self._rounded.copy()
+        other._start(root, root @ step, max(float(products[-1, -1] - step @ step), 0.0))
+        return other
 
+    def drop(self, j: int) -> None:
+        """Leave out the j-th of the remaining terms."""
+        p, gone, effect = len(self.shift), self.kept.item(j), self.effects.item(j)
+        # Householder's reflection turns the lost direction into the last column, which goes.
+        mirror = self._roots[p + gone] / self._lengths[j]
+        sign = math.copysign(1.0, mirror[-1])
+        mirror[-1] += sign
+        across = self._roots @ mirror
+        roots = blas.dger(-sign / mirror[-1], across, mirror, a=self._roots, overwrite_a=True)
+        self._roots, self.shift = roots[:, :-1], self.shift + sign * effect * roots[:p, -1]
+        self.kept, self.rss = self.kept[self.kept != gone], self.rss + effect**2
+        if changed := self._eliminate(gone):
+            self._renew(np.array(changed))
+        self._read()
 
-def _others(count: int, left_out: int) -> np.ndarray:
-    return (np.arange(count) != left_out).nonzero()[0]
+    def _start(self, root: np.ndarray, shift: np.ndarray, rss: float) -> None:
+        p = len(root)
+        self.kept, self.rss = np.arange(p), rss  # the positions of the terms that are left
+        self.shift = shift  # how far c has moved. Kept apart, so that a large y costs no digits
+        # U, and below it TU: each raw coefficient as a combination of independent ones. Those rows
+        # are divided by T's sizes, so that no square overflows.
+        self._roots, self._sizes = np.empty((2 * p, p), order="F"), np.empty(p)
+        self._roots[:p] = root
+        self._renew(self.kept)
+        self._read()
+
+    def _eliminate(self, gone: int) -> list[int]:
+        """Solve one row of T for its largest entry, and say which other rows that changes."""
+        constraint, pivot = self._exact[gone], int(np.abs(self._rounded[gone, :-1]).argmax())
+        changed = [i for i in self.kept.tolist() if pivot in self._exact[i]]
+        with enough_digits(self.solution.basis.products):
+            largest = constraint.pop(pivot)
+            for i in changed:
+                row, rounded = self._exact[i], self._rounded[i]
+                multiple, rounded[pivot] = row.pop(pivot) / largest, 0.0
+                for k, entry in constraint.items():
+                    rounded[k] = row[k] = row.get(k, 0) - multiple * entry
+        return changed
+
+    def _renew(self, rows: np.ndarray) -> None:
+        """Some rows of TU afresh. The reflections keep the others up to date."""
+        matrix = self._rounded[rows, :-1]
+        self._sizes[rows] = sizes = np.abs(matrix).max(axis=1)
+        used = matrix.any(axis=0).nonzero()[0]
+        self._roots[len(self.shift) + rows] = matrix[:, used] / sizes[:, None] @ self._roots[used]
+
+    def _read(self) -> None:
+        directions, kept = self._roots[len(self.shift) :], self.kept
+        self._lengths = np.sqrt(np.einsum("ij,ij->i", directions, directions)[kept])
+        self.coef = (self._rounded[:, -1] + self._rounded[:, :-1] @ self.shift)[kept]
+        self.spread = self._lengths * self._sizes[kept]  # the standard errors if σ were 1
+        self.effects = self.coef / self.spread  # dropping a term adds its square to the RSS

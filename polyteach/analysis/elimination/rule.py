@@ -43,13 +43,13 @@ class RemovalRule:
         return is_exact(self.full)
 
     def walk(self, model: Downdated) -> Iterator[tuple[Downdated, TermTests]]:
-        """Each model from `model` down to the one from which nothing can go."""
+        """`model` as it stands after each removal, until nothing more can go."""
         while True:
             tests = self.judge(model)
             yield model, tests
             if tests.weakest is None:
                 return
-            model = model.without(tests.weakest)
+            model.drop(tests.weakest)
 
     def judge(self, model: Downdated) -> TermTests:
         """All three criteria rank the terms by |t|, and differ only in where they stop."""
@@ -75,7 +75,7 @@ class RemovalRule:
         weakest of those that may go."""
         may_go, protected = failing & self.optional[kept], np.zeros(len(kept), bool)
         if self.hierarchy:
-            protected = may_go & self.divides[kept][:, kept].any(axis=1)
+            protected = may_go & self.divides.T[kept].any(axis=0)[kept]
             may_go ^= protected
         candidates = may_go.nonzero()[0][::-1]  # so that of equally weak terms the highest goes
         last = len(candidates) == len(kept) and not np.ptp(self._orders[kept], axis=0).any()
@@ -103,7 +103,7 @@ class RemovalRule:
         for orders in self._orders.T:
             divides &= orders[:, None] <= orders
             same &= orders[:, None] == orders
-        return divides & ~same
+        return np.asfortranarray(divides & ~same)  # it is read by columns
 
     @cached_property
     def _orders(self) -> np.ndarray:

@@ -158,7 +158,8 @@ def test_reweighting_equals_refitting_the_resample():
     full, rows = pt.fit(x, y, 3, weights=weights), np.random.default_rng(0).integers(80, size=80)
     ((_, q),) = full.solution.q_blocks()
     drawn = np.column_stack([q, full.weighted_residuals])[rows]
-    model = Downdated.of(full).reweighted(drawn.T @ drawn).without(1)
+    model = Downdated(full).reweighted(drawn.T @ drawn)
+    model.drop(1)
     refit = pt.fit(x[rows], y[rows], terms=np.delete(full.terms, 1, 0), weights=weights[rows])
     np.testing.assert_allclose(model.coef, refit.coef, rtol=1e-9)
     assert model.rss == pytest.approx(refit.rss)
