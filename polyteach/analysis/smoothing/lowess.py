@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from functools import partial
+from itertools import pairwise
 from numbers import Real
 from typing import Any, NamedTuple, Unpack
 
 import numpy as np
+from numpy.polynomial import chebyshev
 
 from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.smoothing.smoother import Smooth
@@ -20,7 +22,9 @@ from polyteach.core.typing import Column, Predictors, Table
 USUAL_SPAN, USUAL_LEAST = 2 / 3, 4
 LEAST_ROWS = 3  # in a window. The farthest has no weight, and a line needs two
 SAMPLE_ROWS = 2000  # a span is matched to an edf on this many rows at most
-BLOCK_VALUES = 12_000  # so that the work stays in the processor's cache
+MANY_ROWS = 20_000  # more than this are condensed first
+NODES = 12  # tricube × distance² is a polynomial of degree 11
+BLOCK_VALUES = 24_000  # so that the work stays in the processor's cache
 
 
 def lowess(
@@ -145,6 +149,29 @@ class Points(NamedTuple):
     weighted_y: np.ndarray
 
 
+def condensed(points: Points, cuts: np.ndarray) -> Points:
+    """A few points for each run of rows between the `cuts`, that stand for them in any sum of a
+    polynomial in x of degree below `NODES`.
+
+    Such a polynomial is fixed by its values at Chebyshev's nodes. So each row's weight can be
+    shared among the nodes, as interpolation would share them out at its x.
+    """
+    nodes = chebyshev.chebpts1(NODES)
+    to_nodes = np.linalg.inv(chebyshev.chebvander(nodes, NODES - 1))
+    parts = []
+    for start, stop in pairwise(np.union1d(cuts, [*range(0, len(points.x), 8192), len(points.x)])):
+        x, *weights = (column[start:stop] for column in points)
+        middle, half = (x[0] + x[-1]) / 2, (x[-1] - x[0]) / 2
+        if len(x) <= NODES:
+            parts.append([x, *weights])
+        elif not half:
+            parts.append([x[:1], *(column.sum(keepdims=True) for column in weights)])
+        else:
+            moments = weights @ chebyshev.chebvander((x - middle) / half, NODES - 1)
+            parts.append([middle + half * nodes, *moments @ to_nodes])
+    return Points(*np.concatenate(parts, axis=1))
+
+
 class LocalLines:
     """For each of the `anchors`, which are values of x, the line on the `count` nearest rows.
 
@@ -156,7 +183,10 @@ class LocalLines:
         first = np.searchsorted(x[: len(x) - count] + x[count:], 2 * anchors)
         self.radius = np.maximum(anchors - x[first], x[first + count - 1] - anchors)
         self.radius = np.where(self.radius > 0, self.radius, np.diff(anchors).min() / 2)
-        self.points = points
+        if len(x) > MANY_ROWS:
+            cuts = np.searchsorted(x, [anchors, anchors + self.radius]).ravel()
+            points = condensed(points, np.r_[cuts, x.searchsorted(anchors - self.radius, "right")])
+        self.points, self._both = points, np.column_stack(points[1:])
 
         starts, ends = np.searchsorted(points.x, [anchors - self.radius, anchors + self.radius])
         step = max(BLOCK_VALUES // (ends - starts).max(), 1)
@@ -168,7 +198,7 @@ class LocalLines:
             )
             for g in groups
         ]
-        (self.total, y_sum), (moment, y_moment), (squares, _) = np.concatenate(sums, axis=2)
+        (self.total, moment, squares), (y_sum, y_moment, _) = np.moveaxis(np.hstack(sums), 2, 0)
         self.centre = moment / self.total
         spread = squares - moment * self.centre
         self.tilt = self.centre / np.where(spread > 0, spread, np.inf)
@@ -191,26 +221,27 @@ class LocalLines:
 
     def _sums(self, rows: slice, lines: slice) -> np.ndarray:
         """Σ w·t·dᵏ and Σ wy·t·dᵏ of each line for k = 0, 1, 2, with distance d and tricube t."""
-        x, *weights = (column[rows] for column in self.points)
-        distance, both = self._distance(x, (lines, None)), np.array(weights)
-        term = _tricube(distance)
-        sums = [both @ term.T]
-        for _ in range(2):
-            term *= distance
-            sums.append(both @ term.T)
-        return np.array(sums)
+        distance = self._distance(self.points.x[rows], (lines, None))
+        terms = np.empty((3, *distance.shape))
+        _tricube(distance, out=terms[0])
+        np.multiply(terms[0], distance, out=terms[1])
+        np.multiply(terms[1], distance, out=terms[2])
+        return terms @ self._both[rows]
 
     def _distance(self, x: np.ndarray, lines: Any = slice(None)) -> np.ndarray:
-        """From each anchor, as a share of its radius, and at most 1 either way."""
+        """From each anchor, as a share of its radius."""
         distance = x - self.anchors[lines]
         distance /= self.radius[lines]
-        return distance.clip(-1, 1, out=distance)
+        return distance
 
 
-def _tricube(distance: np.ndarray) -> np.ndarray:
-    """(1 − |d|³)³, in place where it can be, since this is where LOWESS spends its time."""
-    near = distance * distance
-    near *= np.abs(distance)
+def _tricube(distance: np.ndarray, out: np.ndarray | None = None) -> np.ndarray:
+    """(1 − |d|³)³ up to |d| = 1. In place where it can be, since LOWESS spends its time here."""
+    near = np.abs(distance)
+    near[near > 1] = 1
+    out = np.multiply(near, near, out=out)
+    near *= out
     np.subtract(1, near, out=near)
-    near *= near * near
-    return near
+    np.multiply(near, near, out=out)
+    out *= near
+    return out

@@ -108,7 +108,9 @@ def test_lowess_with_weights_and_far_rows(x):
 
 @pytest.mark.parametrize("span", [0.05, 0.7])
 @pytest.mark.parametrize("spacing", [np.positive, np.exp, lambda x: x.round(1)])
-def test_lowess_sums_many_rows_in_blocks(spacing, span, monkeypatch):
+@pytest.mark.parametrize("many", [1000, 20_000])
+def test_lowess_sums_many_rows_in_blocks_or_condensed(spacing, span, many, monkeypatch):
+    monkeypatch.setattr("polyteach.analysis.smoothing.lowess.MANY_ROWS", many)
     monkeypatch.setattr("polyteach.analysis.smoothing.lowess.BLOCK_VALUES", 1000)
     draw, n = np.random.default_rng(5), 4500
     x, y, w = spacing(draw.uniform(0, 10, n)), draw.normal(size=n), draw.uniform(0.1, 9, n)
