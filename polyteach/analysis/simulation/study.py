@@ -35,7 +35,7 @@ DEFAULT_SELECTORS = ("differences", *criteria.RULES, "loo")
 
 BATCH_VALUES = 60_000  # so that a batch stays in the processor's cache
 MAX_VALUES = 2_000_000_000
-MAX_SPLIT_ROWS = 1000  # a split is held as an n × n matrix for each degree
+MAX_SPLIT_ROWS = 1000  # there may be as many folds, each with a column for every row
 PROGRESS_VALUES = 10_000_000  # a smaller study ends before a bar could be read
 
 

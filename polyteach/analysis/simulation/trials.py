@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +19,14 @@ from polyteach.analysis.differences.autoregression import difference_moments
 SPLIT_RULES = {"kfold": "shuffled", "kfold_1se": "shuffled", "forward_split": "forward"}
 
 
+class Fold(NamedTuple):
+    """With the functions that the training rows can determine, made orthonormal on them."""
+
+    held: np.ndarray  # the rows held out
+    project: np.ndarray  # from y to its training rows' coefficients of those functions
+    functions: np.ndarray  # their values on the rows held out
+
+
 class TrueCurve:
     """What all the runs on one noise-free curve share."""
 
@@ -26,7 +34,7 @@ class TrueCurve:
         self.fits = fits
         self.q = fits.solution.orthonormal(fits.data.x)
         self.repeats = Clusters.of(fits.data, "shuffled").codes is not None
-        self._splits: dict[str, tuple[np.ndarray, np.ndarray]] = {}
+        self._splits: dict[str, list[Fold]] = {}
 
     @cached_property
     def loo_weights(self) -> np.ndarray:
@@ -34,25 +42,24 @@ class TrueCurve:
         free = 1 - self.fits.included @ self.q.T**2
         return np.where(free > SAFE**2, np.maximum(free, SAFE**2) ** -2, np.inf)
 
-    def split(self, split: str) -> tuple[np.ndarray, np.ndarray]:
-        """For each degree, the matrix from y to the held-out errors; and the folds' sizes."""
+    def split(self, split: str) -> list[Fold]:
+        """The folds of a kind of cross-validation."""
         if split not in self._splits:
-            fits, n, forward = self.fits, self.fits.data.n, split == "forward"
-            clusters, parts = Clusters.of(fits.data, "shuffled" if split == "loo" else split), []
+            data, forward = self.fits.data, split == "forward"
+            clusters = Clusters.of(data, "shuffled" if split == "loo" else split)
             folds = clusters.folds(clusters.count_folds("loo" if split == "loo" else None))
+            self._splits[split] = []
             for k in range(forward, len(folds)):
-                held = folds[k]
                 training = np.concatenate(folds[:k] + ([] if forward else folds[k + 1 :]))
-                part = np.tile(np.eye(n)[held], (fits.top + 1, 1, 1))
-                for degree, size in enumerate(fits.sizes):
-                    coef = np.linalg.pinv(self.q[training, :size])
-                    determined = size <= len(np.unique(fits.data.x[training]))
-                    part[degree][:, training] = (
-                        -self.q[held, :size] @ coef if determined else np.nan
-                    )
-                parts.append(part)
-            self._splits[split] = np.hstack(parts), np.array([part.shape[1] for part in parts])
+                self._splits[split].append(self._fold(folds[k], training))
         return self._splits[split]
+
+    def _fold(self, held: np.ndarray, training: np.ndarray) -> Fold:
+        size = min(self.q.shape[1], len(np.unique(self.fits.data.x[training])))
+        q, r = np.linalg.qr(self.q[training, :size])
+        project = np.zeros((size, len(self.q)))
+        project[:, training] = q.T
+        return Fold(held, project, self.q[held, :size] @ np.linalg.inv(r))
 
 
 @dataclass(frozen=True, eq=False)
@@ -130,12 +137,19 @@ class Trials:
     def _validate(self, split: str) -> tuple[np.ndarray, np.ndarray]:
         """Held-out errors don't change if y is replaced by its residuals, which are smaller."""
         if split not in self._validated:
-            matrices, sizes = self.truth.split(split)
-            by_fold = np.repeat(np.eye(len(sizes)), sizes, axis=1)
-            pairs = zip(matrices, self._residuals(), strict=True)
-            sums = np.array([by_fold @ np.square(matrix @ r) for matrix, r in pairs])
-            sums[np.isnan(sums)] = np.inf
-            self._validated[split] = pool(sums.transpose(2, 0, 1), sizes)
+            folds, q = self.truth.split(split), self.truth.q
+            sums = np.full((len(folds), q.shape[1], self.noise.shape[1]), np.inf)
+            for (held, project, functions), squares in zip(folds, sums, strict=True):
+                of_residuals, of_q = project @ self.top_residuals, project @ q
+                residuals = self.top_residuals[held]
+                for size in range(1, len(project) + 1):
+                    left_out = self.effects[size:]
+                    coef = of_residuals[:size] + of_q[:size, size:] @ left_out
+                    errors = np.c_[q[held, size:], -functions[:, :size]] @ np.r_[left_out, coef]
+                    errors += residuals
+                    squares[size - 1] = np.einsum("ij,ij->j", errors, errors)
+            sizes = np.array([len(fold.held) for fold in folds])
+            self._validated[split] = pool(sums.T, sizes)
         return self._validated[split]
 
     @cached_property
