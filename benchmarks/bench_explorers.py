@@ -5,10 +5,12 @@ import statistics
 import tempfile
 from collections.abc import Iterator
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import nbformat
+import numpy as np
 from nbclient import NotebookClient
 from playwright.sync_api import sync_playwright
 
@@ -111,10 +113,29 @@ def run() -> Iterator[Row]:
     yield Row("Slider step to repaint, exported", repaints["fit"], **peer, limit=FRAME)
     yield slowest("Repainting an explorer", repaints, FRAME)
     yield slowest("Building an explorer", builds, 0.3)
+    yield slowest("Building one on 10⁶ rows", builds_on_many_rows(), 1)
 
     lessons = sorted(course_folder("notebooks").glob("*.ipynb"))
     times = {lesson.stem: time for lesson in lessons if (time := lesson_seconds(lesson))}
     yield slowest("Running a lesson, after imports", times, 5)
+
+
+def builds_on_many_rows(n: int = 10**6) -> dict[str, float]:
+    """Every explorer that takes data, but `likelihood`, which refuses over 500 rows."""
+    rng = np.random.default_rng(0)
+    x, z, group = rng.gamma(6, 2, n), rng.uniform(0, 5, n), rng.choice(list("abc"), n)
+    y = (5 + x + 0.03 * x**2 + z) * rng.lognormal(0, 0.05, n)
+    given = {
+        "differences": (np.arange(n), y),
+        **dict.fromkeys(["groups", "pooling"], ({"x": x, "group": group}, y)),
+        **dict.fromkeys(["elimination", "slices", "surface"], ({"x": x, "z": z}, y)),
+        **dict.fromkeys(["bias_variance", "coverage", "unequal_noise"], (pt.fit(x, y, 2),)),
+    }
+    return {
+        name: seconds(partial(getattr(pt.explore, name), *given.get(name, (x, y))), 3, False)
+        for name in pt.explore.__all__
+        if name not in ("likelihood", "placement", "runge")
+    }
 
 
 def slowest(work: str, times: dict[str, float], limit: float) -> Row:

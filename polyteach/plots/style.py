@@ -68,6 +68,9 @@ def figure(
     fig, panels = plt.subplots(
         rows, columns, figsize=size, layout="constrained", facecolor=PAPER, **options
     )
+    if "inline" in plt.get_backend():
+        # A notebook draws the figure to show it. Before that pyplot would draw it for no one.
+        fig.canvas.draw_idle = lambda *_, **__: None  # type: ignore[method-assign]
     for ax in fig.axes:
         dress(ax)
     return fig, panels
@@ -127,7 +130,7 @@ def dress(ax: Axes) -> None:
     ax.set_axisbelow(True)
     ax.grid(color=GRID, linewidth=0.8)
     ax.spines[["top", "right"]].set_visible(False)
-    ax.spines[:].set_color(MUTED)
+    ax.spines[:].set(color=MUTED, in_layout=False)  # Measuring them is slow, and moves nothing.
     ax.tick_params(which="both", color=MUTED, labelcolor=INK, labelsize=9.5)
     ax.xaxis.label.set_color(INK)
     ax.yaxis.label.set_color(INK)

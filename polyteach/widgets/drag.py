@@ -81,8 +81,8 @@ def follow(
     heights = ends[0]
     if spans:
         lower, upper = np.arange(2 * len(x)).reshape(2, -1)
-        around = np.r_[lower, upper[::-1], 0]
-        order = around if isinstance(artist, PolyCollection) else np.c_[lower, upper].ravel()
+        around = np.concatenate([lower, upper[::-1], [0]])
+        order = around if isinstance(artist, PolyCollection) else np.ravel([lower, upper], "F")
         x, heights = np.tile(x, 2)[order], _join(*ends)[order]
     if isinstance(heights, Live):
         heights.ledger.followers[artist] = heights
@@ -91,7 +91,7 @@ def follow(
     if isinstance(artist, Line2D):
         artist.set_data(x, heights)
     elif isinstance(artist, PolyCollection):
-        artist.set_verts([np.c_[x, heights]], closed=False)
+        artist.set_verts([np.array([x, heights]).T], closed=False)
     elif isinstance(artist, LineCollection):
         artist.set_segments(list(np.c_[x, heights].reshape(-1, 2, 2)))
     elif isinstance(artist, PathCollection):

@@ -122,24 +122,34 @@ class Backtest(Result):
         """By degree: the error on the rows fitted and on those held out, and the share of the
         latter that fell inside their prediction intervals."""
         fits, held = self.candidates, self.held
-        squares, inside = np.zeros((2, fits.top + 1))
-        y, rounding = held.own_y, 1e-12 * np.abs(held.own_y).max()
+        inside, y = np.zeros(fits.top + 1), held.own_y
         for rows in fits.solution.blocks(held.n):
             weights = None if held.weights is None else held.weights[rows]
             there = forecasts(fits, held.x[rows], self.level, weights)
-            errors = np.abs(y[rows] - there.fit)
-            errors[errors <= rounding] = 0
-            squares += ((1.0 if weights is None else weights) * errors**2).sum(axis=1)
-            inside += ((there.lower <= y[rows]) & (y[rows] <= there.upper) | (errors == 0)).sum(
-                axis=1
-            )
+            exact = np.abs(y[rows] - there.fit) <= self._rounding
+            inside += ((there.lower <= y[rows]) & (y[rows] <= there.upper) | exact).sum(axis=1)
+        return self.errors.assign(covered=inside[self.errors.index] / held.n)
+
+    @cached_property
+    def errors(self) -> pd.DataFrame:
+        """The same without the intervals."""
+        fits, held = self.candidates, self.held
+        squares, y = np.zeros(fits.top + 1), held.own_y
+        for rows in fits.solution.blocks(held.n):
+            errors = np.abs(y[rows] - held.spec.to_response(fits.curves(held.x[rows])))
+            errors[errors <= self._rounding] = 0
+            weighted = errors if held.weights is None else errors * held.weights[rows]
+            squares += np.vecdot(errors, weighted)
         training, data = fits.rss, fits.data
         if fits.measure != "rss" or data.spec.link_name != "linear":
             errors = data.own_y - data.spec.to_response(fits.curves(data.x))
             training = (errors**2 * (1.0 if data.weights is None else data.weights)).sum(axis=1)
-        columns = np.sqrt(training / data.n), np.sqrt(squares / held.n), inside / held.n
-        names = ["training_error", "forecast_error", "covered"]
-        return pd.DataFrame(np.transpose(columns), fits.index, names).iloc[1:].dropna()
+        columns = {"training_error": training / data.n, "forecast_error": squares / held.n}
+        return pd.DataFrame(columns, fits.index).iloc[1:].dropna() ** 0.5
+
+    @cached_property
+    def _rounding(self) -> float:
+        return 1e-12 * np.abs(self.held.own_y).max()
 
     @property
     def degree(self) -> int:

@@ -81,6 +81,13 @@ class Scenario:
         """The same scenario, observed at other encoded rows."""
         return replace(self, data=replace(self.data, x=x, y=self.truth(x), labels=None))
 
+    def thinned(self, most: int) -> tuple[Scenario, str]:
+        """With no more than `most` rows; and a sentence that says so, if there were more."""
+        if self.data.n <= most:
+            return self, ""
+        note = f" The samples have {most:,} rows, spread as the {self.data.n:,} are."
+        return self.on(like(self.data, most)), note
+
     def judged_on(self, count: int) -> Scenario:
         """The same scenario, judged on a grid of `count` values of its only predictor."""
         return replace(self, at=np.linspace(self.data.ranges[0], self.data.ranges[1], count))

@@ -46,7 +46,7 @@ class Basis:
     products: Terms  # how many factors of each predictor a product has
     nodes: np.ndarray  # factor i is (x − nodes[i]) × scales[i]; one predictor after another
     scales: np.ndarray  # powers of two, so scaling is exact
-    offsets: tuple[int, ...]  # see Predictor.offset
+    offsets: tuple[float, ...]  # see Predictor.offset
     exhausted: dict[int, int]  # predictors that ran out of distinct values: how many each had
     mix: np.ndarray | None = None  # decimals; column j combines the products into function j
     cancels: bool = False  # whether that combination needs more digits than float64 has

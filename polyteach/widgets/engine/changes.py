@@ -41,7 +41,12 @@ class ChangeTracker:
         self._frames: list[Any] = []
         self._drawings: dict[Hashable, int] = {}  # By slot, as last seen
         self._targets: dict[Artist, tuple[Any, ...]] = {}
-        self._known: dict[Hashable, Hashable] = {}
+        self._known: dict[Hashable, Hashable] = {}  # Shapes as placed, by transforms that are fixed
+        self._fixed = {
+            id(transform): transform
+            for ax in self.panels
+            for transform in (ax.transData, ax.get_xaxis_transform(), ax.get_yaxis_transform())
+        }
 
     def prepare(self) -> None:
         """Note the opening state, once the layout is final."""
@@ -151,10 +156,10 @@ class ChangeTracker:
         if live is not None:
             kind, x, _, codes, pieces = self._place(shapes)
             return kind, x, (self.packer.formula(live), *self.scale(artist.axes)), codes, pieces
-        if shapes.transform is not artist.axes.transData:
+        if (frame := id(shapes.transform)) not in self._fixed:
             return self._place(shapes)
         codes = None if shapes.codes is None else shapes.codes.tobytes()
-        key = (artist.axes, hash(shapes.vertices.tobytes()), codes, shapes.pieces)
+        key = (frame, hash(shapes.vertices.tobytes()), codes, shapes.pieces)
         if key not in self._known:
             self._known[key] = self._place(shapes)
         return self._known[key]
@@ -168,7 +173,7 @@ class ChangeTracker:
             points[missing] = 0
         # Pulling a wild vertex in does not visibly bend a finely drawn curve, and saves space.
         far = 2**16 if len(points) >= 40 * len(shapes.pieces) else 2**26
-        x, y = np.rint(points, out=points).clip(-far, far).T
+        x, y = np.minimum(np.maximum(np.rint(points), -far), far).T
         packer = self.packer
         return (
             "shapes",

@@ -52,16 +52,14 @@ def _line(line: Line2D) -> list[Outlines | PlacedText]:
     alpha, transform = line.get_alpha(), line.get_transform()
     found: list[Outlines | PlacedText] = []
     if line.get_linestyle() != "None":
-        vertices = np.asarray(
-            line.get_xydata() if line.get_drawstyle() == "default" else _steps(line)
-        )
+        vertices = _points(line) if line.get_drawstyle() == "default" else _steps(line)
         dashes = paint.dashes(private.dash_pattern(line))
         css = paint.css(paint.CLEAR, to_rgba(line.get_color(), alpha), line.get_linewidth(), dashes)
         if not dashes:
             css += f";stroke-linecap:{line.get_solid_capstyle().replace('projecting', 'square')}"
         found.append(Outlines(vertices, transform, None, ((len(vertices), css, ""),)))
     if line.get_marker() not in ("None", "none", "", " "):
-        vertices = np.asarray(line.get_xydata())
+        vertices = _points(line)
         face = to_rgba(line.get_markerfacecolor(), alpha)
         css = paint.css(
             face, to_rgba(line.get_markeredgecolor(), alpha), line.get_markeredgewidth()
@@ -108,7 +106,8 @@ def _collection(collection: Collection) -> list[Outlines | PlacedText]:
 def _scatter(points: PathCollection) -> list[Outlines | PlacedText]:
     places = np.ma.filled(points.get_offsets(), np.nan)
     styles = _styles(points)
-    outlines = [_marker(points.get_paths()[0], round(s**0.5, 1)) for s in points.get_sizes()]
+    path, widths = points.get_paths()[0], np.sqrt(points.get_sizes()).round(1)
+    outlines = [_marker(path, width) for width in widths.tolist()]
     pieces: Iterable[tuple[int, str, str]]
     if len(styles) == len(outlines) == 1:
         pieces = [(len(places), styles[0], outlines[0])]
@@ -163,9 +162,18 @@ def _styles(collection: Any) -> list[str]:
     return list(islice(map(paint.css, *map(cycle, properties)), max(map(len, properties))))
 
 
-def _steps(line: Line2D) -> Any:
+def _points(line: Line2D) -> NDArray[Any]:
+    """Plain numbers are read as they stand, which is far quicker than matplotlib's conversion."""
+    x, y = map(np.asanyarray, line.get_data())
+    plain = type(x) is type(y) is np.ndarray and x.dtype.kind in "fi" and y.dtype.kind in "fi"
+    if plain and x.ndim == 1 and x.shape == y.shape:
+        return np.array([x, y], dtype=float).T
+    return np.asarray(line.get_xydata())
+
+
+def _steps(line: Line2D) -> NDArray[Any]:
     line.recache_always()
-    return line.get_path().vertices
+    return np.asarray(line.get_path().vertices)
 
 
 def _codes(path: Path) -> NDArray[Any]:

@@ -5,6 +5,7 @@ import json
 import zlib
 from collections.abc import Hashable
 from typing import Any
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import NDArray
@@ -21,6 +22,7 @@ class Packer:
         self._integers: dict[bytes, int] = {}
         self._floats: dict[bytes, int] = {}
         self._values: dict[Hashable, int] = {}
+        self._formulas: WeakKeyDictionary[Live, int] = WeakKeyDictionary()
         self.size = 0  # Of the arrays, in bytes
 
     def integers(self, array: Any) -> int:
@@ -36,6 +38,11 @@ class Packer:
         """The value (operation, operand, …), each operand being the number of another formula."""
         if not isinstance(number, Live):
             return self.value(("constant", self.floats(number)))
+        if number not in self._formulas:  # A recurrence meets the same operands again and again.
+            self._formulas[number] = self._write(number)
+        return self._formulas[number]
+
+    def _write(self, number: Live) -> int:
         operands = number.operands
         if number.operation == "matmul" and operands[0].ndim == 2 and min(operands[0].shape) > THIN:
             # Rounded, a matrix packs to half the size. It then multiplies only the drag itself.

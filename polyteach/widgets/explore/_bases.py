@@ -1,7 +1,7 @@
 """One curve in six bases: what changes, and what does not."""
 
+from dataclasses import replace
 from functools import cache, lru_cache
-from math import modf
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,6 @@ from polyteach.analysis.conditioning.design_matrix import DesignMatrix, design_m
 from polyteach.analysis.given import degree_for, read_rows, require_plain
 from polyteach.core.forms.bases import BASES, basis_name
 from polyteach.core.linalg.solution import Solution
-from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.solver import solve
 from polyteach.core.specification.variables import Predictor
@@ -102,17 +101,20 @@ def bases(
     style.label(spectrum, "Largest first", "Relative to the largest", "Singular values")
     style.label(digits, "Solver", "Of 16", "Digits lost")
 
+    named = Predictor("x", offset=predictor.offset)
+    whole, few = (each.with_predictors(each.x, named) for each in (rows, small))
+
     @cache
-    def solved(degree: int, offset: float) -> tuple[Solution, Solution]:
+    def solved(degree: int) -> tuple[Solution, Solution]:
         """On all the rows, and on few enough to give to the other solvers."""
-        whole = solve(_moved(rows, offset), terms_for(rows, degree))
-        return whole, whole if small is rows else solve(_moved(small, offset), whole.basis.terms)
+        solution = solve(whole, terms_for(rows, degree))
+        return solution, solution if small is rows else solve(few, solution.basis.terms)
 
     @lru_cache(maxsize=1)  # what is drawn already stays
     def draw(basis: str, degree: int, offset: float) -> View:
-        solution, sample = solved(degree, offset)
+        solution, sample = (_moved(each, offset) for each in solved(degree))
         design, written = DesignMatrix.of(solution, basis), Fit(solution).in_basis(basis)
-        columns = design_matrix(solution, basis, grid + modf(offset)[0]).T
+        columns = design_matrix(solution, basis, grid).T
         curve.set_ydata(curves[degree])
         shapes.set_segments([np.c_[across, column / np.abs(column).max()] for column in columns])
         singular = design.singular_values
@@ -145,11 +147,13 @@ def bases(
     )
 
 
-def _moved(rows: Data, offset: float) -> Data:
-    """The whole part of the offset is kept apart from x, so that adding it costs x no digits."""
-    fraction, whole = modf(offset)
-    predictors = (Predictor("x", offset=rows.predictors[0].offset + int(whole)),)
-    return rows.with_predictors(rows.x + fraction, *predictors)
+def _moved(solution: Solution, offset: float) -> Solution:
+    """The offset is kept apart from x, so that adding it costs no digits and no new fit."""
+    if not offset:
+        return solution
+    (own,) = solution.basis.offsets
+    total = own + round(offset) if own else offset
+    return replace(solution, basis=replace(solution.basis, offsets=(total,)))
 
 
 def _offsets(low: float, high: float) -> list[float]:

@@ -20,7 +20,7 @@ from polyteach.widgets.explore._degrees import degrees_offered
 
 FITS, MOST_POINTS = 16, 300
 SIZES, NOISES = (0.5, 1, 3, 10), (1 / 3, 1, 2)  # as multiples of those given
-MOST_ROWS = 100_000  # larger samples are not offered, unless x itself is one
+MOST_ROWS = 100_000  # in a sample
 
 
 def bias_variance(
@@ -63,13 +63,13 @@ def bias_variance(
     >>> bias_variance(np.exp, 20, 0.1, max_degree=4).rows
     20
     """
-    scenario = read_scenario(truth, x, sigma, data=data)
+    scenario, note = read_scenario(truth, x, sigma, data=data).thinned(MOST_ROWS)
     scenario.data.single("This explorer")
     fits, degree = degrees_offered(scenario.data, degree, max_degree, usual=(1, 10), least=0)
     n, top, (predictor,) = scenario.data.n, fits.top, scenario.data.predictors
     typical = float(np.sqrt(np.mean(scenario.noise**2)))
     splits, clouds = {}, {}
-    for rows in sorted({max(round(n * f), top + 2) for f in SIZES if n * f <= max(MOST_ROWS, n)}):
+    for rows in sorted({max(round(n * f), top + 2) for f in SIZES if n * f <= MOST_ROWS}):
         resized = scenario if rows == n else scenario.on(like(scenario.data, rows))
         if (fits := candidates(resized.data, top)).top < top:
             continue
@@ -118,7 +118,7 @@ def bias_variance(
         return View(
             {PARTS[part]["label"]: f"{table[part][degree]:.3g}" for part in parts},
             f"{larger} is the larger part of this degree's avoidable error. With these rows and "
-            f"this noise, degree {winner} has the least test error.",
+            f"this noise, degree {winner} has the least test error.{note}",
         )
 
     return Explorer(

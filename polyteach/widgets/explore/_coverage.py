@@ -1,6 +1,7 @@
 """Draw sample after sample, and count the intervals that hold the truth."""
 
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -18,6 +19,7 @@ from polyteach.widgets.explore._degrees import degrees_offered
 
 SAMPLES, GRID, STOPS = 40, 61, 3
 MOST_POINTS = 200
+MOST_ROWS, MOST_DRAWS = 20_000, 4_000_000  # in a sample, and in all the samples of one degree
 BARS: dict[str, Any] = {"solid_capstyle": "butt", "zorder": 2}
 
 
@@ -69,6 +71,7 @@ def coverage(
     3
     """
     scenario = read_scenario(gentle_bend if truth is None else truth, x, sigma, data=data)
+    scenario, note = scenario.thinned(MOST_ROWS)
     usual = usual_degree(truth)
     scenario.data.single("This explorer")
     fits, opening = degrees_offered(scenario.data, None, None, usual=(usual, max(usual, 6)))
@@ -76,14 +79,15 @@ def coverage(
         degrees = [*sorted({1, opening, fits.top}), "aic", "bic"]
     scenario, (predictor,) = scenario.judged_on(GRID), scenario.data.predictors
     offered = np.ravel(np.array(degrees, dtype=object)).tolist()
-    results = {d: count_coverage(scenario, degree=d, level=level, seed=seed) for d in offered}
+    runs = min(scenario.runs(None), MOST_DRAWS // scenario.data.n)
+    simulated = partial(count_coverage, scenario, level=level, runs=runs, seed=seed)
+    results = {degree: simulated(degree=degree) for degree in offered}
     long_run = {d: result.pointwise.confidence.to_numpy() for d, result in results.items()}
     shown = style.thin(scenario.data.x[:, 0], most=MOST_POINTS)
-    count = min(SAMPLES, scenario.runs(None))
-    samples = np.vstack([y[:, shown] for y in scenario.samples(count, seed)])
+    samples = np.vstack([y[:, shown] for y in scenario.samples(SAMPLES, seed)])
     true, across = scenario.truth(scenario.at), positions(predictor, scenario.at[:, 0])
     observed, stride = positions(predictor, scenario.data.x[shown, 0]), (GRID - 1) // (STOPS - 1)
-    stops, numbers = scenario.at[::stride, 0].tolist(), np.arange(1, count + 1)
+    stops, numbers = scenario.at[::stride, 0].tolist(), np.arange(1, SAMPLES + 1)
     names = [predictor.format(stop, (stops[1] - stops[0]) / 10) for stop in stops]
 
     figure, (left, right) = style.figure(1, 2)
@@ -103,15 +107,15 @@ def coverage(
     right.axhline(0, **style.TRUTH_LINE)
     cursor = right.axvline(1, color=style.MUTED, linewidth=8, alpha=0.3, zorder=1)
     ends = [abs(r.first.curves - true) + r.first.confidence for r in results.values()]
-    reach = np.quantile(np.array(ends)[:, :count, ::stride], 0.99)
-    right.set(xlim=(0, count + 1), ylim=(-reach, reach))
-    style.label(right, "Sample", "Interval minus the truth", f"{count} samples' intervals at x₀")
+    reach = np.quantile(np.array(ends)[:, :SAMPLES, ::stride], 0.99)
+    right.set(xlim=(0, SAMPLES + 1), ylim=(-reach, reach))
+    style.label(right, "Sample", "Interval minus the truth", f"{SAMPLES} samples' intervals at x₀")
     style.legend(figure)
     drawn: dict[str, Any] = {}
 
     def update(degree: Any, sample: int, x0: float) -> View:
         result, run, i = results[degree], sample - 1, stops.index(x0) * stride
-        curves, halves = result.first.curves[:count], result.first.confidence[:count]
+        curves, halves = result.first.curves[:SAMPLES], result.first.confidence[:SAMPLES]
         held = np.abs(curves[:, i] - true[i]) <= halves[:, i]
         if drawn.get("sample") != (degree, sample):
             drawn["sample"] = degree, sample
@@ -127,12 +131,12 @@ def coverage(
         interval.set_color(style.FIT if held[run] else style.HIGHLIGHT)
         return View(
             {
-                f"Held at x₀, of these {count}": held.sum(),
+                f"Held at x₀, of these {SAMPLES}": held.sum(),
                 f"Held at x₀, of {len(result.degrees):,}": f"{long_run[degree][i]:.1%}",
                 "Held at every x at once": f"{result.whole_curve:.1%}",
             },
             f"Sample {sample} is fitted with degree {result.degrees[run]}. Its interval at x₀ "
-            f"{'holds' if held[run] else 'misses'} the truth.",
+            f"{'holds' if held[run] else 'misses'} the truth.{note}",
         )
 
     return Explorer(

@@ -112,7 +112,7 @@ def extrapolation(
         fan.set_segments([np.c_[across, fit[:-1]] for fit in there.fit[1:]])
         fan.set_visible(others)
         used = min(degree, fits.top)
-        fit, errors = there.fit[used], test.table.loc[used]
+        fit, errors = there.fit[used], test.errors.loc[used]
         lower, upper = there.lower[used].clip(-1e100), there.upper[used].clip(max=1e100)
         span = f" ± {plain(there.margin[used, -1])}"
         if rows.spec.link_name != "linear":

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.simulation.scenario import read_scenario
 from polyteach.analysis.smoothing.regression_spline import fit_pieces
-from polyteach.core.arguments import whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
@@ -21,9 +20,10 @@ from polyteach.plots.knots import KNOT_LINE
 from polyteach.plots.variables import draw_points, positions
 from polyteach.widgets import Choice, Explorer, Slider, View
 from polyteach.widgets.explore._absorption import measurements, peak
+from polyteach.widgets.explore._rows import few_enough
 
 PIECES = {"Straight": 1, "Cubic": 3}
-MOST_PLACES, MOST_ROWS, GRID = 12, 100_000, 240
+MOST_PLACES, GRID = 12, 240
 
 
 def knots(
@@ -37,7 +37,7 @@ def knots(
 ) -> Explorer:
     """Move the three knots of a regression spline, with straight or cubic pieces.
 
-    Every choice of knots is fitted ahead, so it takes at most 100,000 rows.
+    Every choice of knots is fitted ahead, so of more than 5,000 rows it uses a random sample.
 
     Parameters
     ----------
@@ -68,7 +68,7 @@ def knots(
         x, y, data, truth = "time", "signal", measurements(), peak
     rows = require_plain(read_rows(x, y, data, weights), "This explorer")
     rows.single("This explorer")
-    whole_number(rows.n, "The number of rows", most=MOST_ROWS)
+    rows, note = few_enough(rows)
     fit_pieces(rows, np.empty(0), 3)  # refuses rows that are too few for one cubic
     (predictor,), (low, high) = rows.predictors, rows.ranges[:, 0]
     offered, grid = _places(rows, places), np.linspace([low], [high], GRID)
@@ -98,13 +98,14 @@ def knots(
             readouts["Distance from the truth"] = np.sqrt(np.mean((values - exact) ** 2))
         if len(chosen) < 3:
             caption += " Knots in the same place count as one."
-        return values, View(readouts, caption)
+        return values, View(readouts, caption + note)
 
     def update(first: float, second: float, third: float, degree: int) -> View:
         values, view = fitted(frozenset([first, second, third]), degree)
         curve.set_data(across, values)
         for line, knot in zip(lines, [first, second, third], strict=True):
-            line.set_xdata([at[knot]] * 2)
+            if line.get_xdata()[0] != at[knot]:  # what is drawn already stays
+                line.set_xdata([at[knot]] * 2)
         return view
 
     def slider(number: int) -> Slider:

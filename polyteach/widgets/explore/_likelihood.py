@@ -9,7 +9,7 @@ from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Column, Predictors, Table
 from polyteach.data.events import shuttle
 from polyteach.plots import style
-from polyteach.widgets import Explorer, Slider, Toggle, View, follow
+from polyteach.widgets import Explorer, Slider, Toggle, View
 
 STEEPNESS = np.array([0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 15, 20, 25, 30, 40]) * 0.05
 MOST_ROWS = 500
@@ -65,10 +65,15 @@ def likelihood(
     totals = {separated: logs[..., used].sum(axis=2) for separated, used in kept.items()}
 
     figure, (left, right) = style.figure(1, 2, width_ratios=[1.5, 1])
-    points = left.scatter(along, outcome, **style.POINTS | {"alpha": 1, "zorder": 4})
-    points.set_label("Rows (larger where several coincide)")
+    distinct, scatters = {}, {}
+    for key, used in kept.items():
+        places, repeats = np.unique(np.c_[along, outcome][used], axis=0, return_counts=True)
+        sizes = 22 * repeats / max(repeats.max() / 4, 1)
+        look = style.POINTS | {"alpha": 1, "zorder": 4, "s": sizes}
+        distinct[key], scatters[key] = places.T, left.scatter(*places.T, **look)
+        scatters[key].set_label("Rows (larger where several coincide)")
     (curve,) = left.plot([], [], **style.FIT_LINE, label="Your curve")
-    stems = left.vlines([], [], [], color=style.HIGHLIGHT, linewidth=1)
+    (stems,) = left.plot([], [], color=style.HIGHLIGHT, linewidth=1, solid_capstyle="butt")
     stems.set_label("Probability given to the other outcome")
     left.set(xlim=grid[[0, -1]], ylim=(-0.06, 1.06))
     style.label(left, predictor.label, f"Probability of {rows.response}")
@@ -83,15 +88,18 @@ def likelihood(
     def update(midpoint: float, steepness: float, separated: bool) -> View:
         used, total = kept[separated], totals[separated]
         i, j = midpoints.index(midpoint), slopes.index(steepness)
-        places, repeats = np.unique(np.c_[along, outcome][used], axis=0, return_counts=True)
-        points.set(offsets=places, sizes=22 * repeats / max(repeats.max() / 4, 1))
+        at_x, at_y = distinct[separated]
+        for key, points in scatters.items():
+            if points.get_visible() != (key == separated):
+                points.set_visible(key == separated)
         at_rows, on_grid = (
-            (1 + np.tanh(sign * steepness * (at - midpoint) / 2)) / 2 for at in (places[:, 0], grid)
+            (1 + np.tanh(sign * steepness * (at - midpoint) / 2)) / 2 for at in (at_x, grid)
         )
-        follow(curve, grid, on_grid)
-        follow(stems, places[:, 0], at_rows, places[:, 1])
-        follow(profile, slopes, total[i])
-        follow(marker, steepness, total[i, j])
+        curve.set_data(grid, on_grid)
+        # Each stem is its two ends and a gap, so that one line draws them all.
+        stems.set_data(at_x.repeat(3), np.ravel([at_rows, at_y, at_y * np.nan], "F"))
+        profile.set_data(slopes, total[i])
+        marker.set_data([steepness], [total[i, j]])
         least = np.flatnonzero(used)[logs[i, j, used].argmin()]
         caption = (
             f"This curve is most surprised by {rows.response} = "

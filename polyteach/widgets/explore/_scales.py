@@ -19,6 +19,7 @@ from polyteach.plots import style
 from polyteach.plots.variables import label_x, positions
 from polyteach.widgets import Choice, Explorer, Slider, View, follow
 from polyteach.widgets.explore._degrees import degrees_offered
+from polyteach.widgets.explore._rows import few_enough
 
 NOISES = ("equal", "proportional")
 MOST_POINTS = 400
@@ -36,7 +37,7 @@ def scales(
     """Fit on other scales, or with proportional noise, and see the result in the data's own units.
 
     Only the scales that the values allow are offered. The AIC is that of y in its own units, so
-    every setting can be compared with every other.
+    every setting can be compared with every other. Of more than 5,000 rows it uses a random sample.
 
     Parameters
     ----------
@@ -65,9 +66,11 @@ def scales(
     if rows.spec.family != "normal":
         raise PolyteachError("This explorer takes measurements, not a binomial or Poisson fit.")
     rows = rows.respecified(x_scale="linear", y_scale="linear", noise="equal")
-    along, predictor = rows.single("This explorer"), rows.predictors[0]
+    rows.single("This explorer")
+    scaled = {key: few_enough(each)[0] for key, each in _on_each_scale(rows).items()}
+    rows, note = few_enough(rows)
+    along, predictor = rows.x[:, 0], rows.predictors[0]
     offered, degree = degrees_offered(rows, degree, max_degree, (1, 5))
-    scaled = _on_each_scale(rows)
     x_scales, y_scales = ([*dict.fromkeys(names)] for names in zip(*scaled, strict=True))
 
     # Extra steps between the rows, which may be crowded at one end.
@@ -125,7 +128,7 @@ def scales(
         if rows.weights is None:
             orthonormal = fit_terms(model, terms).solution.orthonormal(at)
             readouts["Highest leverage"] = f"{(orthonormal**2).sum(axis=1).max():,.2f}"
-        return View(readouts, _assumption(y_scale, noise))
+        return View(readouts, _assumption(y_scale, noise) + note)
 
     return Explorer(
         figure,

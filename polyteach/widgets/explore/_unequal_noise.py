@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from polyteach.analysis.simulation.coverage import coverage
-from polyteach.analysis.simulation.scenario import Scenario, like, read_scenario
+from polyteach.analysis.simulation.scenario import Scenario, read_scenario
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Predictors, Table
 from polyteach.plots import style
@@ -72,11 +72,7 @@ def unequal_noise(
     """
     if truth is None:
         truth, x = gentle_bend, ROWS if x is None else x
-    scenario = read_scenario(truth, x, sigma, data=data)
-    note = ""
-    if scenario.data.n > MOST_ROWS:
-        note = f" The samples have {MOST_ROWS} rows, spread as the {scenario.data.n:,} are."
-        scenario = scenario.on(like(scenario.data, MOST_ROWS))
+    scenario, note = read_scenario(truth, x, sigma, data=data).thinned(MOST_ROWS)
     scenario.data.single("This explorer")
     _, degree = degrees_offered(scenario.data, degree, None, (usual_degree(truth),) * 2, least=0)
     scenario, (predictor,) = scenario.judged_on(GRID), scenario.data.predictors
