@@ -123,12 +123,21 @@ def _execute(
             code = PREPARATION + TRACING.format(str(record))
             await client.kc.execute(code, silent=True, stop_on_error=False, reply=True)
 
+    async def catch_up(**_: object) -> None:
+        """A kernel that is shut down while reading messages for Output widgets logs an error."""
+        if client.comm_objects:
+            await client.kc.kernel_info(reply=True)
+            await asyncio.sleep(0.02)  # It replies just before it is idle.
+
     async def run() -> None:
-        client.on_notebook_start = prepare
+        client.on_notebook_start, client.on_cell_executed = prepare, catch_up
         cells = asyncio.create_task(
             client.async_execute(cwd=str(folder), env=os.environ | ENVIRONMENT)
         )
         while not (await asyncio.wait([cells], timeout=0.1))[0]:
+            # In answering an Output widget, nbclient may miss the signal that a cell has ended.
+            if started and client.kc and (socket := client.kc.shell_channel.socket):
+                socket.get(zmq.EVENTS)
             if stop.is_set() and started and client.km and client.km.has_kernel:
                 await client.km.provisioner.kill()
         await cells
