@@ -15,7 +15,7 @@ from polyteach.grading.authoring.copies import (
     student_notebook,
 )
 from polyteach.grading.authoring.dealing import deal
-from polyteach.grading.authoring.key import Key
+from polyteach.grading.authoring.key import Cells, Key
 from polyteach.grading.authoring.leaks import given_away, refuse_leaks
 from polyteach.grading.authoring.master import Master
 from polyteach.grading.authoring.undrawn import undrawn
@@ -125,7 +125,9 @@ class Release:
         variants = self.deal.variants[: None if master.variants or self.deal.roster else VARIANTS]
         with launcher(confined, imports_of(master), private) as runners, beside(master.path):
             drawn = [_inspect(master.code, variant) for variant in variants[:DRAWN]]
-            work, variants = functools.partial(_inspect, undrawn(master.code)), variants[DRAWN:]
+            suspects = set.intersection(*(inspection.useless for inspection in drawn))
+            work = functools.partial(_inspect, undrawn(master.code), suspects=suspects)
+            variants = variants[DRAWN:]
             with each(work, variants, jobs or default_jobs(), confined) as results:
                 found = [*drawn, *progress(results, len(variants), "Checking variants")]
             self._check_variants(found)
@@ -222,12 +224,14 @@ def _forms(questions: list[ExerciseQuestion]) -> Any:
     return plain.encode([{"kind": question.kind, **question.form()} for question in questions])
 
 
-def _inspect(code: list[tuple[int, str]], variant: int) -> Inspection:
+def _inspect(code: Cells, variant: int, suspects: set[tuple[str, str]] | None = None) -> Inspection:
+    """With `suspects`, the author's other mistakes are not tried: they are known to be of use."""
     questions = Key(code, variant).all_questions()
     useless = {
         (question.name, mistake)
         for question in questions
         for mistake, value in question.mistakes.items()
+        if suspects is None or (question.name, mistake) in suspects
         if not isinstance(question, WrittenQuestion) and not _is_wrong(question, value)
     }
     precision = {question.name: question.precision() for question in questions}

@@ -31,7 +31,7 @@ def own_files(folder: Path) -> Iterator[dict[str, str]]:
     finally:
         watching = False
     opened += [getattr(m, "__dict__", {}).get("__file__") for m in list(sys.modules.values())]
-    libraries = [PACKAGE, Path(os.__file__).parent, *site.getsitepackages()]
+    libraries = ["/proc", PACKAGE, Path(os.__file__).parent, *site.getsitepackages()]
     skipped = tuple(f"{place}{os.sep}" for place in [*libraries, site.getusersitepackages()])
     names = {os.fsdecode(name) for name in opened if isinstance(name, str | bytes | os.PathLike)}
     for path in sorted(Path(name).absolute() for name in names if not name.startswith(skipped)):
