@@ -30,7 +30,6 @@ SETS_UP = re.compile(r"\benviron\b|%env\b|\b(pip|conda) install\b")
 PREPARATION = """\
 get_ipython().config.InlineBackend.figure_formats = {"retina"}
 __import__("polyteach.plots.notebook_output", fromlist="_").describe_outputs(as_html=False)
-__import__("polyteach.reports.export.drawing_once", fromlist="_").skip_unseen_drawing()
 """
 TRACING = '__import__("polyteach.reports.export.tracing", fromlist="_").trace({!r})'
 
