@@ -15,9 +15,10 @@ from benchmarks.scoreboard.methods import METHODS
 importlib.import_module("benchmarks.scoreboard.further_kinds")  # which adds to KINDS
 
 TABLES = {6: 10, 15: 50, 30: 40, 100: 20, 1000: 10}  # how many of each size: large ones vary less
-PUBLISHED, TUNING = 10_000, 0  # the first seeds
+PUBLISHED, TUNING = 20_000, 0  # the first seeds
 FROM_ROWS = 15  # where the targets start
 CLAIMS = ["related", "trend missed", "false turn", "turn missed", "set aside", "typo missed"]
+RIVALS = ["report", "BIC polynomial", "spline"]
 BY_NAME = {kind.name: kind for kind in KINDS}
 
 
@@ -47,6 +48,8 @@ def print_tables(found: pd.DataFrame) -> None:
     cells = found.drop(columns=CALIBRATION).groupby(["method", "kind", "rows"], sort=False).mean()
     lines = []
     for (method, rows), part in cells.groupby(["method", "rows"], sort=False):
+        if method not in RIVALS:
+            continue
         part = part[part.refused < 1]
         met = sum(not misses(BY_NAME[kind], rows, means) for (_, kind, _), means in part.iterrows())
         lowest = part[REGIONS].min(axis=1)
@@ -63,7 +66,7 @@ def print_tables(found: pd.DataFrame) -> None:
     lines = []
     for kind in found.kind.unique():
         ours, line = pooled.loc[kind, "report"], [kind]
-        for method in METHODS:
+        for method in RIVALS:
             means = pooled.loc[kind, method]
             line.append(f"{written('', means[REGIONS].min())}, {written('score', means.score)}")
         lines.append([*line[:2], written("", ours[CALIBRATION].min()), *line[2:]])
@@ -76,7 +79,12 @@ def print_tables(found: pd.DataFrame) -> None:
     missed: dict[str, list[str]] = {}
     for (kind, rows), means in cells.loc["report"].iterrows():
         if rows >= FROM_ROWS and (names := misses(BY_NAME[kind], rows, means)):
-            text = ", ".join(f"{name} {written(name, means[name])}" for name in names)
+            told = cells.loc["told", kind, rows]
+            text = ", ".join(
+                f"{name} {written(name, means[name])}"
+                + (f" (told: {written(name, told[name])})" if pd.notna(told[name]) else "")
+                for name in names
+            )
             missed.setdefault(kind, []).append(f"{rows:,} rows: {text}")
     show(
         "Where the report misses",

@@ -3,12 +3,19 @@
 import numpy as np
 
 from benchmarks.scoreboard.kinds import (
+    DOUBLINGS,
+    STANDARDS,
+    between,
+    counts,
     curve,
     equal,
     even,
+    experiment,
     fanning,
     flat,
     following,
+    grouped,
+    kind,
     levels,
     lognormal,
     positive,
@@ -62,3 +69,66 @@ curve(
 curve("peak, AR(1) 0.5", even, lambda r, x: (lambda t: t * (10 - t), serial(r, 1.5, 0.5)), turns=1)
 curve("noise, narrowing", scattered, lambda r, x: (flat, fanning(r, 4, 10.0, 0.0)), turns=None)
 curve("noise, dilutions", TENFOLD, lambda r, x: (flat, equal(r, 2)), turns=None, degree=0)
+
+
+def rounded(rng, sd):
+    return lambda table, mean, shape: np.round(mean + sd * rng.standard_normal(shape), 1)
+
+
+def clusters(n, rng):
+    return np.sort(np.resize([1.0, 2, 8, 9], n) + rng.uniform(-0.5, 0.5, n))
+
+
+def skewed(n, rng):
+    return np.sort(np.exp(rng.normal(1, 0.7, n)))
+
+
+def relative(f, sd):
+    return lambda rng, x: (f, lognormal(rng, sd))
+
+
+def titration(x):
+    return 7 + np.arcsinh(8 * (x - 5.2))
+
+
+def damped(x):
+    return 5 + 4 * np.exp(-0.2 * x) * np.cos(0.9 * x)
+
+
+curve("titration", even, fixed(titration, most=0.03))
+curve("damped swing", even, fixed(damped, most=0.03), turns=2)
+curve("V", even, fixed(lambda x: 2 + np.abs(x - 4), 0.01), turns=1)
+curve("peak on a slope", even, fixed(lambda x: x / 5 + 4 * np.exp(-((x - 4) ** 2) / 2)), turns=2)
+curve("substrate inhibition", DOUBLINGS, fixed(lambda x: x / (1 + x + x**2 / 5)), turns=1)
+curve("logistic growth, 8% noise", even, relative(lambda x: 99 / (1 + 50 * np.exp(-x)), 0.08))
+curve("Arrhenius", even, relative(lambda x: 1e9 * np.exp(-6000 / (280 + 8 * x)), 0.05))
+curve("allometry, skewed x", skewed, relative(lambda x: 70 * x**0.75, 0.2))
+curve("line, skewed x", skewed, fixed(lambda x: 3 + x, 0.01, 0.08), degree=1)
+curve("line, two clusters", clusters, fixed(lambda x: 3 + x, 0.01, 0.1), degree=1)
+curve("line, rounded", even, lambda r, x: (lambda t: 1 + t / 5, rounded(r, 0.07)))
+curve("line through zero, 5% noise", positive, relative(lambda x: 0.02 * x, 0.05))
+curve("detector near its limit", STANDARDS, relative(lambda x: x * (1 - x / 400), 0.02))
+curve("onset", even, fixed(lambda x: 1 + np.maximum(x - 5, 0) ** 2))
+curve("falling counts", even, lambda r, x: (lambda t: 60 * np.exp(-0.4 * t), counts(r)))
+curve("noise, AR(1) 0.6, x no year", even, lambda r, x: (flat, serial(r, 2, 0.6)), turns=None)
+curve("noise, skewed x", skewed, lambda r, x: (flat, equal(r, 2)), turns=None, degree=0)
+
+
+@kind("two predictors, saturating")
+def _(n, rng):
+    points, scatter = rng.uniform(-1.5, 1.5, (n, 2)), equal(rng, between(rng, 0.1, 0.5))
+    return experiment(n, rng, points, lambda a, b: 20 + 5 * np.tanh(a + 0.7) + b, scatter)
+
+
+@kind("two predictors, proportional noise")
+def _(n, rng):
+    points, scatter = rng.uniform(-1.3, 1.3, (n, 2)), lognormal(rng, 0.06)
+    return experiment(n, rng, points, lambda a, b: 30 + 12 * a + 8 * b, scatter)
+
+
+@kind("groups, growth")
+def _(n, rng):
+    def mean(x, group):
+        return 5 * np.exp((0.2 + 0.05 * group) * x)
+
+    return grouped(n, rng, list("ab"), mean, between(rng, 0.3, 1.5))

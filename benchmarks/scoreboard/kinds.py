@@ -24,6 +24,8 @@ class Case:
     options: dict[str, str] = field(default_factory=dict)
     typo: int | None = None  # the row that was mistyped
     calibrates: bool = False  # whether y only rises or only falls with the one predictor
+    plain_turns: int | None = None  # how many of the true turns these rows show clearly
+    degree: int | None = None  # of the true polynomial, for y or for its log odds
 
 
 @dataclass(frozen=True)
@@ -42,12 +44,24 @@ class Kind:
 
 READINGS = 1000
 CALIBRATED = 0.25  # the share of tables whose readings are taken back to x, which is slow
+PLAIN = 5  # a turn is plain if the truth at the rows moves by this many σ on each side of it
 KINDS: list[Kind] = []
 
 
 def between(rng: Generator, low: float, high: float) -> float:
     """A number whose logarithm is uniform."""
     return float(np.exp(rng.uniform(np.log(low), np.log(high))))
+
+
+def reversals(curve: np.ndarray, least: float) -> int:
+    """How often a curve turns back by more than `least`."""
+    moves, sign, low, high = 0, 0, curve[0], curve[0]
+    for value in curve:
+        low, high = min(low, value), max(high, value)
+        if (sign <= 0 and value > low + least) or (sign >= 0 and value < high - least):
+            sign = 1 if sign <= 0 and value > low + least else -1
+            moves, low, high = moves + 1, value, value
+    return max(moves - 1, 0)
 
 
 # Designs
@@ -159,7 +173,12 @@ def curve(name: str, design, truth, **claims) -> None:
         made = case(*tables, lambda table: f(table.x.to_numpy()), scatter)
         steps = np.diff(f(np.unique(x)))
         measured = (made.table.y % 1).any() and rng.random() < CALIBRATED
-        return replace(made, calibrates=measured and ((steps > 0).all() or (steps < 0).all()))
+        return replace(
+            made,
+            calibrates=measured and ((steps > 0).all() or (steps < 0).all()),
+            degree=claims.get("degree"),
+            plain_turns=reversals(f(x), PLAIN * np.median(made.readings.std(axis=0))),
+        )
 
     KINDS.append(Kind(name, make, **claims))
 
@@ -340,6 +359,11 @@ def _(n, rng):
     return mistyped(n, rng, line, int(rng.choice([0, n - 1])))
 
 
+@kind("line, any row typed ×10")
+def _(n, rng):
+    return mistyped(n, rng, line, int(rng.integers(n)))
+
+
 @kind("peak, a row typed ×10", turns=1)
 def _(n, rng):
     return mistyped(n, rng, hill, int(rng.integers(n)))
@@ -352,8 +376,8 @@ def yes_no(n, rng, slope, trials):
     table = pd.DataFrame({"x": x, "y": rng.binomial(trials, expit(slope * (x - middle)))})
     truth = expit(slope * (new.x.to_numpy() - middle))[None]
     if trials == 1:
-        return Case(table, new, truth)
-    return Case(table.assign(trials=trials), new, truth, {"trials": "trials"})
+        return Case(table, new, truth, degree=1)
+    return Case(table.assign(trials=trials), new, truth, {"trials": "trials"}, degree=1)
 
 
 kind("yes/no")(lambda n, rng: yes_no(n, rng, rng.uniform(0.5, 1.2), 1))

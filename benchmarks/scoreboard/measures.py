@@ -58,7 +58,8 @@ def trial(kind: Kind, case: Case, answer: Answer | None) -> dict[str, float]:
     if answer.turns is not None:
         found["false turn"] = answer.turns > (kind.turns or 0)
         if kind.turns:
-            found["turn missed"] = answer.turns < kind.turns
+            plain = case.plain_turns
+            found["turn missed"] = answer.turns < (kind.turns if plain is None else plain)
     if case.typo is not None:
         found["typo missed"] = answer.set_aside != case.typo
     elif kind.normal:

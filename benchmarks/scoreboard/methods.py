@@ -9,7 +9,7 @@ from scipy import stats
 from scipy.interpolate import BSpline
 
 import polyteach as pt
-from benchmarks.scoreboard.kinds import Case
+from benchmarks.scoreboard.kinds import Case, reversals
 from benchmarks.scoreboard.measures import Answer
 
 READ_BACK = 4  # readings at each new row that are taken back to x
@@ -59,6 +59,23 @@ def bic_polynomial(case: Case) -> Answer:
     return Answer(*band.T, bool(degree and fit.f_pvalue < 0.05), turns)
 
 
+def told(case: Case) -> Answer | None:
+    """statsmodels, told the true model: the degree of a polynomial with equal noise, or a logistic
+    line. No method that must first find the model can be expected to do better."""
+    if case.degree is None:
+        return None
+    x, y = case.table.x.to_numpy(), _response(case)
+    old, new = (np.vander((at - x.mean()) / x.std(), case.degree + 1) for at in (x, case.new.x))
+    if len(case.readings) == 1:
+        fit = sm.GLM(y, old, sm.families.Binomial(), var_weights=case.table.get("trials")).fit()
+        related = stats.chi2.sf(fit.null_deviance - fit.deviance, 1) < 0.05
+        return Answer(*fit.get_prediction(new).conf_int().T, bool(related))
+    if len(x) <= case.degree + 1:
+        return None
+    fit = sm.OLS(y, old).fit()
+    return Answer(*fit.get_prediction(new).conf_int(obs=True).T, bool(fit.f_pvalue < 0.05))
+
+
 def spline(case: Case) -> Answer | None:
     """A cubic smoothing spline (a P-spline) with its penalty from GCV, and Wahba's intervals."""
     if list(case.new) != ["x"]:
@@ -97,15 +114,7 @@ def _grid(case: Case) -> pd.DataFrame:
 
 def _turns(curve: np.ndarray) -> int | None:
     """The turns that a reader sees: reversals by more than 3% of the curve's height."""
-    if not len(curve):
-        return None
-    least, moves, sign, low, high = 0.03 * np.ptp(curve) + 1e-12, 0, 0, curve[0], curve[0]
-    for value in curve:
-        low, high = min(low, value), max(high, value)
-        if (sign <= 0 and value > low + least) or (sign >= 0 and value < high - least):
-            sign = 1 if sign <= 0 and value > low + least else -1
-            moves, low, high = moves + 1, value, value
-    return max(moves - 1, 0)
+    return reversals(curve, 0.03 * np.ptp(curve) + 1e-12) if len(curve) else None
 
 
-METHODS = {"report": report, "BIC polynomial": bic_polynomial, "spline": spline}
+METHODS = {"report": report, "BIC polynomial": bic_polynomial, "spline": spline, "told": told}

@@ -277,7 +277,7 @@ class ModelChoice(Result):
             )
         if self.exact:
             return f"The rows lie exactly on {self.favourite.rpartition(', with')[0]}."
-        return reasons(choices(self.winner.best), self.winner.candidates, self.data, self.given)
+        return reasons(choices(self.winner.best), self.winner.kin, self.data, self.given)
 
     # The claims
 

@@ -51,7 +51,11 @@ class Average:
                 variance += part.sigma**2 * part.noise.variance(rows, known, repeats)
             centres.append(design @ part.coef)
             spreads.append(np.sqrt(variance) + 1e-150)
-        return np.array([self._quantile(np.array(centres), np.array(spreads), p) for p in levels])
+        # A curve in log x has no say where x is zero or less.
+        takes = np.array([part.curve.axes.takes(rows.x) for part in self.parts])
+        weights = self.weights[:, None] * (takes | ~takes.any(axis=0))
+        parts = np.array(centres), np.array(spreads), weights / weights.sum(axis=0)
+        return np.array([self._quantile(*parts, level) for level in levels])
 
     def draws(self, rows: Rows) -> np.ndarray:
         """Curves drawn from the posterior, one a row, in y's own units. The seed is fixed."""
@@ -66,7 +70,9 @@ class Average:
             drawn.append(from_scale(values, part.noise.y_scale))
         return np.vstack(drawn)
 
-    def _quantile(self, centres: np.ndarray, spreads: np.ndarray, level: float) -> np.ndarray:
+    def _quantile(
+        self, centres: np.ndarray, spreads: np.ndarray, weights: np.ndarray, level: float
+    ) -> np.ndarray:
         """Solve Σ weight·P(part < y) = level by regula falsi, between the parts' own quantiles."""
         special, scales = scipy.special, np.array([part.noise.y_scale for part in self.parts])
         df = np.minimum([[part.df] for part in self.parts], 1e9)
@@ -89,7 +95,8 @@ class Average:
                 ratios[scales == scale] = to_scale(y, scale)
             ratios = np.clip((ratios - centres) / spreads, -1e100, 1e100)
             normal = np.sign(ratios) * np.sqrt(factor * np.log1p(ratios**2 / df))
-            return special.ndtri(np.clip(self.weights @ special.ndtr(normal), 1e-15, 1 - 1e-15)) - z
+            share = np.sum(weights * special.ndtr(normal), axis=0)
+            return special.ndtri(np.clip(share, 1e-15, 1 - 1e-15)) - z
 
         below, above = np.minimum(excess(low), -1e-300), np.maximum(excess(high), 1e-300)
         place, was_above = low, np.zeros(len(low), bool)

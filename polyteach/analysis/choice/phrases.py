@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Set
 from typing import Any
 
-from polyteach.analysis.choice.comparing.posteriors import Candidate, choices
+from polyteach.analysis.choice.comparing.posteriors import Candidate, choices, totals
 from polyteach.core.formatting import listed
 from polyteach.core.observations import Data
 
@@ -14,7 +14,7 @@ CURVES = {
     "smoother": "a smooth curve",
     "exponential": "a curve that bends one way",
     "sigmoid": "an S-shaped curve",
-    "broken line": "a line that meets a level",
+    "broken line": "two straight lines that meet",
     "bell": "a bell-shaped curve",
     "step": "a step",
 }
@@ -81,7 +81,8 @@ def reasons(best: dict[str, Any], candidates: list[Candidate], data: Data, given
     """What was chosen, and the probability of each plain choice that lost."""
 
     def share(key: str, value: Any) -> str:
-        return percent(sum(c.weight for c in candidates if choices(c)[key] == value))
+        found = totals(candidates, lambda c: choices(c)[key] == value)
+        return percent(found.get(True, 0.0) / sum(found.values()))
 
     plain = PLAIN | {"x_scale": ("linear",) * len(data.numeric)}
     lost = [key for key in DEPARTURES if best[key] != plain[key] and key not in given]

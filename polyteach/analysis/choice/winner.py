@@ -116,6 +116,7 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
     if not serves:  # then the nearest to a plain one: what it misses would pass for serial noise
         kin = [c for c in pairings if isinstance(c.curve, Polynomial) and c.noise.family == family]
         alike = [c for c in kin if c.noise.independent == best.noise.independent]
+        alike = [c for c in alike if c.noise.y_scale == best.noise.y_scale] or alike
         polynomials = weighed(alike or kin)
         polynomials = [c for c in polynomials if not c.constant] or polynomials
     kindred = [c for c in candidates if c.noise.family == family]

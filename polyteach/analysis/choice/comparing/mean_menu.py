@@ -17,11 +17,14 @@ from polyteach.analysis.choice.comparing.priors import (
     HIGHEST_DEGREE,
     HIGHEST_DISCRETE_DEGREE,
     KERNELS,
+    LOG_CURVES,
+    LONE_ROW,
     MOST_COLUMNS,
     MOST_SINES,
     MOST_TERMS,
     OTHER_CURVES,
     SCALES,
+    SLOPING,
     STEP_PLACES,
     Fixed,
     takes,
@@ -94,13 +97,23 @@ def saturating(rows: Rows, fixed: Fixed, sd: np.ndarray) -> list[Curve]:
         shared: dict[str, Any] = {"axes": axes, "curves": curves, "log_priors": {}}
         forms: list[Saturating] = [Exponential(**shared), Sigmoid(**shared)]
         if axes is settings[0][0]:
-            forms += [BrokenLine(**shared), BrokenLine(**shared, side=-1.0), Bell(**shared)]
+            forms += [BrokenLine(**shared), Bell(**shared)]
+            forms += [form(**shared, sloping=True) for form in (Sigmoid, Bell) if curves == "one"]
         for form in forms:
-            curve = replace(form, log_priors={1: log(prior * OTHER_CURVES[form.name])})
+            share = OTHER_CURVES[form.name] * (SLOPING if form.sloping else 1)
+            curve = replace(form, log_priors={1 + form.sloping: log(prior * share)})
             curve = curve.fitted(rows, sd).laid_out(rows)
-            if curve.stops and curve.columns(rows).shape[1] < rows.n - 1:
+            design = curve.columns(rows) / sd[:, None]
+            # A bend or a peak that one row alone shows is a gross error by another name.
+            lone = not isinstance(curve, Exponential) and _lone(design[:, : curve.edges[-1]])
+            if curve.stops and design.shape[1] < rows.n - 1 and not lone:
                 found.append(curve)
     return found
+
+
+def _lone(design: np.ndarray) -> bool:
+    """Whether one row all but decides the last column's coefficient."""
+    return bool(np.max(np.linalg.qr(design)[0][:, -1] ** 2) > LONE_ROW)
 
 
 def _degree_prior(degree: int) -> float:
@@ -188,14 +201,17 @@ def _settings(rows: Rows, fixed: Fixed) -> list[tuple[Axes, str, float]]:
     """The axes and group structures of curves that are no polynomials, with their priors."""
     if rows.x.shape[1] != 1 or len(rows.levels) < 4:
         return []
-    axes = [Axes.of(rows, fixed.x_scales or ("linear",))]
+    axes = {Axes.of(rows, fixed.x_scales or ("linear",)): 1.0}
     low, second, high = rows.levels[[0, 1, -1]]
     if fixed.x_scales is None and 0 <= 5 * low < high:
-        axes.append(Axes.of(rows, ("log",), 0.0 if low else second / 2))
+        # People space x evenly on the scale on which they expect the curve to be simple.
+        logged = LOG_CURVES["diluted" if _diluted(rows.levels[rows.levels > 0]) else "other"]
+        axes = dict.fromkeys(axes, 1 - logged)
+        axes[Axes.of(rows, ("log",), 0.0 if low else second / 2)] = logged
     structures = _structures(rows, fixed).items()
     return [
-        (each, curves, prior / len(axes))
-        for each, (curves, prior) in product(axes, structures)
+        (each, curves, prior * share)
+        for (each, share), (curves, prior) in product(axes.items(), structures)
         if curves != "separate" or rows.crossed.shape[1] < 10
     ]
 

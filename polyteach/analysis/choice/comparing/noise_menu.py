@@ -17,12 +17,14 @@ from polyteach.analysis.choice.comparing.priors import (
     LEAST_COUNT,
     LEVEL_ERROR,
     LEVEL_SIZE,
+    LIKE_TIME,
     LONG_SERIES,
     MOST_COUNT,
     MOST_FLOOR,
     NOISES,
     POWERS,
     SCALES,
+    UNRELATED_ROWS,
     WALK_ROWS,
     WANDERS,
     Fixed,
@@ -78,7 +80,7 @@ def noises_that_follow(pilot: Posterior, rows: Rows, fixed: Fixed) -> list[Scatt
         and mean.min() > 3 * np.std(rows.y - mean)  # or else log y would be far from normal
     ):
         # Growth that is straight on a log scale, while the noise stays equal in y's own units.
-        logged = replace(plain, kind="power", y_scale="log", log_prior=log(SCALES["log"] * 4))
+        logged = replace(plain, kind="power", y_scale="log", log_prior=log(SCALES["log"] * 16))
         found += [replace(logged, power=power) for power in (-1.0, -0.5)]
     if fixed.subjects:
         found += [
@@ -123,7 +125,11 @@ def _with_priors(found: list[Scatter], rows: Rows, fixed: Fixed) -> list[Scatter
     """Share each kind's prior among its parameter values, and keep the kinds that are allowed."""
     priors = dict(NOISES)
     if "ar1" in (kinds := [noise.kind for noise in found]):
-        priors["ar1"] *= _like_time(rows)
+        priors["ar1"] *= LIKE_TIME["calendar" if fixed.calendar else _spacing(rows)]
+    if fixed.subjects:
+        priors = {
+            kind: p * (1 if kind == "subjects" else UNRELATED_ROWS) for kind, p in priors.items()
+        }
     if fixed.noise:
         priors = {fixed.noise: 1.0, "subjects": 1.0}
     keys = list(zip(kinds, (noise.y_scale for noise in found), strict=True))
@@ -138,11 +144,11 @@ def _like_counts(y: np.ndarray) -> bool:
     return bool(0 <= y.min() <= LEAST_COUNT and y.max() <= MOST_COUNT and not (y % 1).any())
 
 
-def _like_time(rows: Rows) -> float:
+def _spacing(rows: Rows) -> str:
     """Times come in even steps."""
     gaps = rows.gaps[np.isfinite(rows.gaps)]
     even = np.mean(np.abs(gaps / np.median(gaps) - 1) < 0.11) > 0.5
-    return 1.0 if even else 0.2
+    return "even" if even else "uneven"
 
 
 def _fanning(rows: Rows, plain: Scatter) -> list[Scatter]:
@@ -170,10 +176,10 @@ def _fanning(rows: Rows, plain: Scatter) -> list[Scatter]:
 def _dependent(rows: Rows, fixed: Fixed, plain: Scatter) -> list[Scatter]:
     if not fixed.subjects:
         return _serial(rows, plain)
-    axes, sizes = Axes.of(rows, ("linear",) * rows.x.shape[1]), (0.5, 1.2, 3.0, 8.0)
+    axes, sizes = Axes.of(rows, ("linear",) * rows.x.shape[1]), (0.5, 1.5, 3.0, 6.0)
     found = [
         replace(plain, effects=np.diag([level, slope]), axes=axes)
-        for level, slope in product(sizes, (0.0, *sizes[1:], 20.0))
+        for level, slope in product((*sizes, 15.0), (0.0, *sizes[1:], 20.0))
     ]
     return [replace(noise, kind="subjects") for noise in found + _serial(rows, plain)]
 

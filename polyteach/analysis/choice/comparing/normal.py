@@ -17,7 +17,8 @@ from polyteach.analysis.choice.models.scatter import Scatter
 LEAST_EFFECT = 16.0  # a block that is in the model is expected to explain at least this many σ²
 BLOCK_COST = 0.7  # the Occam factor, as a log, for estimating how much more it explains
 RESCALED_COST = 2.0  # in the log prior: a scale for y is worth having if it makes the curve simple
-WANDER_CREDIT = 1.25  # likewise: a series that only wanders is commoner than one that also bends
+POWER_LAW_CREDIT = 0.9  # likewise: log x and log y come together more often than by chance
+WANDER_CREDIT = 1.5  # likewise: a series that only wanders is commoner than one that also bends
 ROUNDING = 1e-14  # residuals below this share of y are float64's own
 AMPLITUDES = LEAST_EFFECT * np.exp(1.2 * np.arange(32))  # of a smoother's first shape, in σ²
 # A smoother is for shapes that stand well clear of the noise. A faint one mimics serial noise.
@@ -42,7 +43,9 @@ class NormalPairing(Pairing):
             penalty = np.eye(size + 1)[free:size] / np.sqrt(self.variances[index])
             r = triangle(np.vstack([r, penalty]))
         inverse = lapack.dtrtri(r[:size, :size])[0]
-        df = self.n - free
+        df = float(self.n - free)
+        if isinstance(self.curve, Saturating):  # θ was fitted, so no penalty in the RSS pays for it
+            df -= np.sum(1 - np.sum(inverse[free:] ** 2, axis=1) / self.variances[index])
         sigma = float(np.sqrt(self.rss[index] / df))
         return Posterior(self.curve, self.noise, inverse @ r[:size, -1], sigma * inverse, sigma, df)
 
@@ -99,6 +102,8 @@ def normal_pairings(
     log_weights = lgamma(df / 2) - np.log(2) - df / 2 * np.log(np.pi * total) - occam + extra
     rescaled = np.array([[noise.y_scale != "linear"] for noise in noises])
     log_weights -= RESCALED_COST * (rescaled & [penalised or stop.degree > 2 for stop in stops])
+    if "log" in curve.axes.scales:
+        log_weights += POWER_LAW_CREDIT * np.array([[noise.y_scale == "log"] for noise in noises])
     serial = np.array([[noise.kind == "ar1"] for noise in noises])
     log_weights += WANDER_CREDIT * (serial & [not stop.degree for stop in stops])
     by_level = np.array([[noise.by_level] for noise in noises])

@@ -9,24 +9,28 @@ import numpy as np
 DEGREES = [0.25, 0.35, 0.2, 0.1]  # and each later one half as probable as the last
 OTHER_CURVES = {
     "smoother": 0.12,
-    "exponential": 0.03,
-    "sigmoid": 0.02,
-    "step": 0.02,
-    "broken line": 0.005,
+    "exponential": 0.05,
+    "sigmoid": 0.06,
+    "step": 0.05,
+    "broken line": 0.01,
     "bell": 0.01,
 }
+SLOPING = 0.15  # the odds that a sigmoid or a bell stands on a slope
+LOG_CURVES = {"diluted": 0.8, "other": 0.2}  # the chance that such a curve is one in log x
 SCALES = {"linear": 0.86, "log": 0.12, "sqrt": 0.02}
 DOSE_SCALES = {"linear": 0.12, "log": 0.86, "sqrt": 0.02}  # for the response to dilutions
 GROUPS = {"one": 0.3, "parallel": 0.35, "separate": 0.35}
 NOISES = {
     "equal": 0.7,
-    "proportional": 0.04,
-    "power": 0.03,
-    "two-part": 0.03,
+    "proportional": 0.09,
+    "power": 0.02,
+    "two-part": 0.05,
     "fanning": 0.12,
-    "ar1": 0.2,  # where x looks like a time
+    "ar1": 0.22,
     "subjects": 0.7,
 }
+LIKE_TIME = {"calendar": 4.0, "even": 1.0, "uneven": 0.2}  # factors for AR(1), by what x is
+UNRELATED_ROWS = 0.1  # with subjects, the other noise models have this share of their priors
 LEVEL_ERROR, LEVEL_SIZE = 0.15, 1.4  # its prior odds, and its size in σ
 GROSS_ERROR = 0.02  # the chance that a table holds one
 
@@ -34,7 +38,7 @@ POWERS = (0.25, 0.5, 0.75, 1.25, 1.5)
 MOST_FLOOR = 0.3  # two-part noise's constant part, as a share of the largest noise
 FANS = ((1.0, 0.6), (1.0, 0.3), (1.0, 0.12), (1.0, 0.04), (2.0, 0.2), (2.0, 0.05))  # power, floor
 # Each value of ρ, and its prior odds.
-CORRELATIONS = {0.3: 8, 0.5: 10, 0.68: 13, 0.8: 2.5, 0.88: 1.5, 0.94: 1, 0.98: 1, 0.995: 1}
+CORRELATIONS = {0.3: 8, 0.5: 15, 0.68: 16, 0.8: 3, 0.88: 2, 0.94: 2, 0.98: 2, 0.995: 2}
 WANDERS = ((0.8, 0.4), (0.93, 0.3), (0.98, 0.15), (0.995, 0.05))  # ρ, and the white share
 DRIFT = 0.1  # of the range of x: serial noise with a longer memory is a drift
 WALK_ROWS = 50  # from which a random walk has its full prior
@@ -46,6 +50,7 @@ KERNELS = ((np.inf, 0.7), (np.inf, 0.4), (np.inf, 0.2), (3.5, 0.6), (2.5, 0.3), 
 HIGHEST_DEGREE, HIGHEST_DISCRETE_DEGREE = 12, 5
 MOST_TERMS, MOST_COLUMNS = 70, 240  # of one group's polynomial, and of a whole design
 LEAST_COUNT, MOST_COUNT = 300, 1e7  # counts start below the one, and stay below the other
+LONE_ROW = 0.6  # of the information on a coefficient
 MOST_SINES, STEP_PLACES = 48, 6
 
 
@@ -61,6 +66,7 @@ class Fixed:
     max_degree: int | None = None
     weighted: bool = False  # whether the user's weights say how the noise varies
     subjects: bool = False  # whether the series are subjects
+    calendar: bool = False  # whether x is dates or years
 
 
 def takes(values: np.ndarray, scale: str) -> bool:

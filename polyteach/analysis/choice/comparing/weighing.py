@@ -24,6 +24,7 @@ from polyteach.core.fitting import fit_terms
 from polyteach.core.observations import Data
 from polyteach.core.terms import terms_for
 
+YEARS = (1600, 2100)  # an x within these is taken for years
 SAMPLE_ROWS = 1200  # the whole comparison is made on this many, or on 6 for each column
 MOST_VALUES = {"normal": 12_000_000, "binomial": 500_000, "poisson": 500_000}  # in a design
 
@@ -111,7 +112,13 @@ def _for(data: Data, fixed: Fixed) -> Fixed:
     plain = [not (p.origin or p.offset) for p in data.predictors if not p.levels]
     if not all(plain):
         scales = tuple(data.predictors[v].scale for v in data.numeric)
-    return replace(fixed, x_scales=scales, subjects=data.subjects is not None)
+    calendar = len(data.numeric) == 1 and _is_calendar(data, data.numeric[0])
+    return replace(fixed, x_scales=scales, subjects=data.subjects is not None, calendar=calendar)
+
+
+def _is_calendar(data: Data, v: int) -> bool:
+    low, high = data.ranges[:, v]
+    return data.predictors[v].origin is not None or bool(YEARS[0] <= low and high <= YEARS[1])
 
 
 def _sample_size(data: Data) -> int:

@@ -85,6 +85,10 @@ class Axes:
     def of(cls, rows: Rows, scales: tuple[str, ...], shift: float = 0.0) -> Axes:
         return cls(scales, rows.x.min(axis=0), rows.x.max(axis=0), shift)
 
+    def takes(self, x: np.ndarray) -> np.ndarray:
+        """Whether each row has a place on these scales."""
+        return (x[:, np.array(self.scales, str) == "log"] + self.shift > 0).all(axis=1)
+
     def __call__(self, x: np.ndarray) -> np.ndarray:
         u = np.vstack([self.low, self.high, x]) + self.shift
         for v, scale in enumerate(self.scales):

@@ -1,6 +1,6 @@
-"""Curves that level off and never turn: an exponential and a sigmoid, each with a constant.
+"""Curves that polynomials imitate badly: an exponential, a sigmoid, a corner and a bell.
 
-On a log scale of x they are a power law and the Hill curve, which includes Michaelis–Menten.
+On log x the first two are a power law and the Hill curve, which includes Michaelis–Menten.
 A polynomial can imitate a plateau only by turning, so a turn is sure only if these fit worse.
 """
 
@@ -29,13 +29,14 @@ class Saturating(Curve):
     grid: ClassVar[np.ndarray]  # where the search for θ starts
     theta: np.ndarray = field(default_factory=lambda: np.empty(0))
     height: float = 0.0  # b
+    sloping: bool = False  # whether it stands on a straight line, and not on a level
 
     def form(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
         """φ up to its level and height: a row for each row of `theta`."""
         raise NotImplementedError
 
     def stages(self, u: np.ndarray) -> list[np.ndarray]:
-        return [self._unit(u, self.theta[None]).T]
+        return [u] * self.sloping + [self._unit(u, self.theta[None]).T]
 
     def penalised(self, u: np.ndarray) -> np.ndarray:
         values = self._unit(u, self._around(self.theta))
@@ -45,7 +46,9 @@ class Saturating(Curve):
         """The curve at the most probable θ, for noise in proportion to `sd`."""
         u, y = self.axes(rows.x), rows.y / sd
         offsets = rows.groups[:, : 0 if self.curves == "one" else None]
-        others = np.hstack([np.ones((rows.n, 1)), rows.blocks, rows.cycle, offsets])
+        others = np.hstack(
+            [np.ones((rows.n, 1)), rows.blocks, rows.cycle, offsets, *[u] * self.sloping]
+        )
         q = np.linalg.qr(others / sd[:, None])[0]
         y, df = y - q @ (y @ q), max(rows.n - q.shape[1] - 1, 1)
 
@@ -71,7 +74,8 @@ class Saturating(Curve):
             theta, before = best(np.clip(theta + STRIDES * step, -4, 4)), theta
             if (before - theta) @ gradient < 0.01:
                 break
-        log_priors = {1: self.log_priors[1] + float(self.theta @ self.theta - theta @ theta) / 2}
+        change = float(self.theta @ self.theta - theta @ theta) / 2  # in θ's log prior
+        log_priors = {stage: prior + change for stage, prior in self.log_priors.items()}
         height = float(solve(theta[None])[1][0])
         return replace(self, theta=theta, height=height, log_priors=log_priors)
 
@@ -98,35 +102,41 @@ class Exponential(Saturating):
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Sigmoid(Saturating):
-    """The four-parameter logistic curve."""
+    """The four-parameter logistic curve, with tails that may be longer, shorter or unequal."""
 
     name = "sigmoid"
-    grid = np.array(list(product(np.linspace(-1.5, 1.5, 11), [-1.0, 0.0, 1.0, 2.0])))
+    grid = np.array(list(product(np.linspace(-1.5, 1.5, 11), [-1.0, 0.0, 1.0, 2.0], [0], [0])))
 
     def form(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
-        middle, steepness = 0.7 * theta[:, :1], 4 * np.exp(0.8 * theta[:, 1:])
-        return np.tanh(steepness * (u - middle) / 2)
+        middle, steepness = 0.7 * theta[:, :1], 2 * np.exp(0.8 * theta[:, 1:2])
+        return np.tanh(_reshaped(steepness * (u - middle), theta[:, 2:]))
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class BrokenLine(Saturating):
-    """A straight line that meets a level, with the corner slightly rounded."""
+    """Two lines that slope the same way, one of which may be level. The corner is rounded."""
 
     name = "broken line"
-    grid = np.linspace(-1.7, 1.7, 18)[:, None]
-    side: float = 1.0  # the level is on the right, or at −1 on the left
+    grid = np.array(list(product(np.linspace(-1.7, 1.7, 18), [-2.0, -0.5, 0.5, 2.0])))
 
     def form(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
-        return np.logaddexp(0.0, 60 * self.side * (np.tanh(0.7 * theta) - u))
+        beyond = 60 * (u - np.tanh(0.7 * theta[:, :1]))
+        return beyond + np.tanh(1.5 * theta[:, 1:]) * np.logaddexp(beyond, -beyond)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Bell(Saturating):
-    """A peak or a dip between two level stretches."""
+    """A peak or a dip between two level stretches: the normal curve, with other tails too."""
 
     name = "bell"
-    grid = np.array(list(product(np.linspace(-1.8, 1.8, 19), [-2.0, -1.0, 0.0, 1.0])))
+    grid = np.array(list(product(np.linspace(-1.8, 1.8, 19), [-2.0, -1.0, 0.0, 1.0], [0], [0])))
 
     def _unit(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
-        middle, width = np.tanh(0.6 * theta[:, :1]), 0.25 * np.exp(0.6 * theta[:, 1:])
-        return np.exp(-(((u[:, 0] - middle) / width) ** 2) / 2)
+        middle, width = np.tanh(0.6 * theta[:, :1]), 0.25 * np.exp(0.6 * theta[:, 1:2])
+        return np.exp(-(_reshaped((u[:, 0] - middle) / width, 1.5 * theta[:, 2:]) ** 2) / 2)
+
+
+def _reshaped(z: np.ndarray, theta: np.ndarray) -> np.ndarray:
+    """Jones and Pewsey's sinh–arcsinh transformation. It leaves z as it is where θ is zero."""
+    tails, skew = np.exp(0.25 * theta[:, :1]), 0.25 * theta[:, 1:]
+    return (np.sinh(tails * np.arcsinh(z) + skew) - np.sinh(skew)) / (tails * np.cosh(skew))
