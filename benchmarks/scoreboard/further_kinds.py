@@ -1,11 +1,15 @@
 """Kinds that were written after most priors had been set, whose curves no candidate has."""
 
+from dataclasses import replace
+
 import numpy as np
+import pandas as pd
 
 from benchmarks.scoreboard.kinds import (
     DOUBLINGS,
     STANDARDS,
     between,
+    case,
     counts,
     curve,
     equal,
@@ -18,6 +22,7 @@ from benchmarks.scoreboard.kinds import (
     kind,
     levels,
     lognormal,
+    new_places,
     positive,
     scattered,
     serial,
@@ -75,6 +80,13 @@ def rounded(rng, sd):
     return lambda table, mean, shape: np.round(mean + sd * rng.standard_normal(shape), 1)
 
 
+def bulging(rng):
+    def scatter(table, mean, shape):
+        return mean + (0.3 + np.sin(table.x.to_numpy() * np.pi / 10)) * rng.standard_normal(shape)
+
+    return scatter
+
+
 def clusters(n, rng):
     return np.sort(np.resize([1.0, 2, 8, 9], n) + rng.uniform(-0.5, 0.5, n))
 
@@ -111,6 +123,7 @@ curve("detector near its limit", STANDARDS, relative(lambda x: x * (1 - x / 400)
 curve("onset", even, fixed(lambda x: 1 + np.maximum(x - 5, 0) ** 2))
 curve("falling counts", even, lambda r, x: (lambda t: 60 * np.exp(-0.4 * t), counts(r)))
 curve("noise, AR(1) 0.6, x no year", even, lambda r, x: (flat, serial(r, 2, 0.6)), turns=None)
+curve("line, noise widest in the middle", even, lambda r, x: (lambda t: 2 * t, bulging(r)))
 curve("noise, skewed x", skewed, lambda r, x: (flat, equal(r, 2)), turns=None, degree=0)
 
 
@@ -124,6 +137,22 @@ def _(n, rng):
 def _(n, rng):
     points, scatter = rng.uniform(-1.3, 1.3, (n, 2)), lognormal(rng, 0.06)
     return experiment(n, rng, points, lambda a, b: 30 + 12 * a + 8 * b, scatter)
+
+
+@kind("two unrelated series, AR(1) 0.7", turns=None)
+def _(n, rng):
+    x = serial(rng, 1, 0.7)(None, 0, (n,))
+    tables = pd.DataFrame({"x": x}), pd.DataFrame({"x": new_places(x)})
+    return case(*tables, flat, serial(rng, 2, 0.7))
+
+
+@kind("line, the last x typed ×10")
+def _(n, rng):
+    x = even(n, rng)
+    tables = pd.DataFrame({"x": x}), pd.DataFrame({"x": new_places(x[:-1])})
+    clean = case(*tables, lambda table: 20 + table.x.to_numpy(), equal(rng, between(rng, 0.1, 1)))
+    clean.table.loc[n - 1, "x"] *= 10
+    return replace(clean, typo=n - 1)
 
 
 @kind("groups, growth")

@@ -29,6 +29,12 @@ class Predictions:
     centred: bool  # whether the centre is the fit's, and not the average's median
     given: Data  # the fit's rows, with the user's own weights
 
+    @property
+    def correlated(self) -> bool:
+        """Whether the fit's own errors allow any correlation, between a subject's rows or between
+        neighbours. They then say more about its curve than the average does."""
+        return self.centred and (self.fit.data.subjects is not None or self.fit.errors == "HAC")
+
     def like_fit(self, rows: Data) -> np.ndarray:
         """The predictors of other rows of the same table, on the fit's scales."""
         x = rows.x.copy()
@@ -46,9 +52,7 @@ class Predictions:
         self, x: np.ndarray, kind: str, level: float, repeats: int, weights: np.ndarray | None
     ) -> pd.DataFrame:
         kind = one_of(kind, "kind", ("confidence", "prediction"))
-        # With subjects the fit's own errors allow any correlation, and are about its own curve.
-        own = kind == "confidence" and self.centred and self.fit.data.subjects is not None
-        if self.average is None or own:
+        if self.average is None or (kind == "confidence" and self.correlated):
             return self.fit.interval_at(x, kind, level, repeats, weights)
         tail, data = (1 - probability(level, "level")) / 2, self.fit.data
         repeats, centre = whole_number(repeats, "repeats", least=1), self.centre(x)

@@ -259,6 +259,11 @@ class ModelChoice(Result):
         return not self.request.polynomial or self.winner.adequate
 
     @property
+    def shared_error(self) -> bool:
+        """Whether the intervals allow for an error that the repeats at one x share."""
+        return not self._own and sum(c.weight for c in self.winner.kin if c.noise.by_level) > 0.5
+
+    @property
     def summary(self) -> str:
         """What was chosen, and why."""
         if self.request.polynomial:
@@ -296,9 +301,10 @@ class ModelChoice(Result):
         """Whether a relationship is claimed. A given polynomial has its own F-test, at 5%."""
         tested = [t for t in self.fit.terms if any(t) and not any(t[v] for v in self.data.blocks)]
         own = self._own or ("curves" in self.given and not self.fit.degree and not self.separated)
-        if self.exact or not tested or not own:
+        if self.exact or not tested or not (own or self.fit.errors == "HAC"):
             return self.probability >= RELATED and bool(tested or not own)
-        return bool(self.fit.f_test(tested).pvalue <= 0.05)
+        # HAC errors that were not asked for answer a search, and tend to be a little small.
+        return bool(self.fit.f_test(tested).pvalue <= (0.05 if own else 0.01))
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:
@@ -309,8 +315,8 @@ class ModelChoice(Result):
         flat = self.kind == "polynomial" and not self.fit.degree
         if curve.average is not None:
             curve, rate = self.winner.sloping, self.winner.straight
-            if self.data.subjects is not None and self.kind == "polynomial" and not flat:
-                rate = replace(rate, average=None)  # the fit's errors allow any correlation
+            if curve.correlated and not flat:
+                rate = replace(rate, average=None)
         elif flat:
             rate = replace(rate, fit=self._line())
         return shapes_of(curve, rate, self.related and not flat, self.request.level)

@@ -57,6 +57,7 @@ class Jump(NamedTuple):
     place: Estimate
     before: Estimate
     after: Estimate
+    sloping: bool  # whether the two sides share a slope, and are not level
 
 
 def estimate(value: float, draws: np.ndarray, level: float) -> Estimate:

@@ -21,6 +21,7 @@ from polyteach.core.inference.intervals import margin
 from polyteach.core.observations import Data
 from polyteach.core.specification.factors import AVERAGE
 
+LATE_STARTS = (("level", "rises"), ("level", "falls"))
 POINTS = 121  # at which curves are drawn
 
 
@@ -48,6 +49,8 @@ def shapes_of(
                 turn._replace(x=Estimate(*predictor.scaled(np.array(turn.x)).tolist()))
                 for turn in turns
             )
+            if y_log and curve.fit.degree == 1 and moves[:2] in LATE_STARTS:
+                moves = moves[1:]  # growth only looks level at first
             if moves == ("level",) and speed.lower * speed.upper > 0:
                 moves = ("rises" if speed.value > 0 else "falls",)
         found.append(Shape(name, moves, turns, speed))
@@ -71,7 +74,8 @@ def step_of(steps: list[Candidate], curve: Predictions, level: float) -> Jump:
     sides = next(iter(_grids(data)))[1][:2]
     sides[:, v] = place.lower, place.upper
     draws = curve.draws(sides)
-    return Jump(place, *(estimate(np.median(side), side, level) for side in draws.T))
+    before, after = (estimate(np.median(side), side, level) for side in draws.T)
+    return Jump(place, before, after, steps[0].degree > 1)
 
 
 def _change(curve: Predictions, ends: np.ndarray, y_log: bool, level: float) -> Estimate:

@@ -9,7 +9,7 @@ import scipy
 
 from polyteach.analysis.choice.comparing.posteriors import Candidate, Posterior
 from polyteach.analysis.choice.models.means import StepCurve
-from polyteach.analysis.choice.models.numbers import Rows, from_scale, to_scale
+from polyteach.analysis.choice.models.numbers import Rows, from_scale, log_slope, to_scale
 
 LEADING, SAMPLED = 20, 20  # the best candidates, and a sample that stands for all the rest
 DRAWS, CHUNK = 2000, 4096
@@ -42,20 +42,17 @@ class Average:
         if rows.n > CHUNK:
             chunks = (rows.take(slice(i, i + CHUNK)) for i in range(0, rows.n, CHUNK))
             return np.hstack([self.quantiles(chunk, levels, repeats) for chunk in chunks])
-        designs = {curve: curve.columns(rows) for curve in {part.curve for part in self.parts}}
-        centres, spreads, known = [], [], {}  # type: ignore[var-annotated]
-        for part in self.parts:
-            design = designs[part.curve][:, : len(part.coef)]
-            variance = np.sum((design @ part.root) ** 2, axis=1)
-            if repeats:
-                variance += part.sigma**2 * part.noise.variance(rows, known, repeats)
-            centres.append(design @ part.coef)
-            spreads.append(np.sqrt(variance) + 1e-150)
-        # A curve in log x has no say where x is zero or less.
-        takes = np.array([part.curve.axes.takes(rows.x) for part in self.parts])
-        weights = self.weights[:, None] * (takes | ~takes.any(axis=0))
-        parts = np.array(centres), np.array(spreads), weights / weights.sum(axis=0)
+        parts = self._at(rows, repeats)
         return np.array([self._quantile(*parts, level) for level in levels])
+
+    def density(self, rows: Rows) -> np.ndarray:
+        """The probability density of each row's y, as a new reading with normal noise."""
+        centres, spreads, weights = self._at(rows, 1)
+        scales, df = [part.noise.y_scale for part in self.parts], np.c_[[p.df for p in self.parts]]
+        t = (np.array([to_scale(rows.y, scale) for scale in scales]) - centres) / spreads
+        logs = -(df + 1) / 2 * np.log1p(np.clip(t, -1e100, 1e100) ** 2 / df)
+        logs -= scipy.special.betaln(df / 2, 0.5) + np.log(np.sqrt(df) * spreads)
+        return np.sum(weights * np.exp(logs + [log_slope(rows.y, s) for s in scales]), axis=0)
 
     def draws(self, rows: Rows) -> np.ndarray:
         """Curves drawn from the posterior, one a row, in y's own units. The seed is fixed."""
@@ -69,6 +66,22 @@ class Average:
             values = (part.coef + t @ part.root.T) @ designs[part.curve][:, : len(part.coef)].T
             drawn.append(from_scale(values, part.noise.y_scale))
         return np.vstack(drawn)
+
+    def _at(self, rows: Rows, repeats: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Each part's centre, spread and weight at each row."""
+        designs = {curve: curve.columns(rows) for curve in {part.curve for part in self.parts}}
+        centres, spreads, known = [], [], {}  # type: ignore[var-annotated]
+        for part in self.parts:
+            design = designs[part.curve][:, : len(part.coef)]
+            variance = np.sum((design @ part.root) ** 2, axis=1)
+            if repeats:
+                variance += part.sigma**2 * part.noise.variance(rows, known, repeats)
+            centres.append(design @ part.coef)
+            spreads.append(np.sqrt(variance) + 1e-150)
+        # A curve in log x has no say where x is zero or less.
+        takes = np.array([part.curve.axes.takes(rows.x) for part in self.parts])
+        weights = self.weights[:, None] * (takes | ~takes.any(axis=0))
+        return np.array(centres), np.array(spreads), weights / weights.sum(axis=0)
 
     def _quantile(
         self, centres: np.ndarray, spreads: np.ndarray, weights: np.ndarray, level: float

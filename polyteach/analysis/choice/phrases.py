@@ -18,7 +18,7 @@ CURVES = {
     "bell": "a bell-shaped curve",
     "step": "a step",
 }
-FAMILIES = {"binomial": "for the log odds", "poisson": "for the log of the mean count"}
+FAMILIES = {"binomial": "for the log odds", "poisson": "for the log of the mean"}
 GROUPS = {
     "one": "shared by the groups",
     "parallel": "shifted for each group",
@@ -29,10 +29,10 @@ NOISES = {
     "proportional": "noise proportional to the mean",
     "power": "noise that grows as a power of the mean",
     "two-part": "noise that is partly constant and partly proportional",
-    "fanning": "noise that is wider at one end",
+    "fanning": "noise that is wider in some places than in others",
     "ar1": "noise that carries over from one row to the next",
     "subjects": "noise that a subject's rows share",
-    "overdispersed": "more scatter than chance alone gives",
+    "overdispersed": "more scatter than counts have by chance",
 }
 PLAIN = {"curve": "polynomial", "y_scale": "linear", "noise": "equal"}
 DEPARTURES = {
@@ -62,7 +62,7 @@ def described(choices: dict[str, Any], data: Data) -> str:
     if not names:
         text = "one mean for all groups" if choices["curves"] == "one" else "a mean for each group"
     if choices["family"] != "normal" and choices["noise"] == "equal":
-        return text
+        return text + ", with the scatter of counts" * (choices["family"] == "poisson")
     if choices["noise"] == "power" and choices["y_scale"] == "log":
         return f"{text}, with noise that grows more slowly than the mean, if at all"
     return f"{text}, with {NOISES[choices['noise']]}"
@@ -81,7 +81,9 @@ def reasons(best: dict[str, Any], candidates: list[Candidate], data: Data, given
     """What was chosen, and the probability of each plain choice that lost."""
 
     def share(key: str, value: Any) -> str:
-        found = totals(candidates, lambda c: choices(c)[key] == value)
+        # What is equal noise on one scale is not on another.
+        kin = [c for c in candidates if key != "noise" or choices(c)["y_scale"] == best["y_scale"]]
+        found = totals(kin, lambda c: choices(c)[key] == value)
         return percent(found.get(True, 0.0) / sum(found.values()))
 
     plain = PLAIN | {"x_scale": ("linear",) * len(data.numeric)}

@@ -23,6 +23,7 @@ from polyteach.analysis.choice.comparing.posteriors import (
 )
 from polyteach.analysis.choice.comparing.request import Request
 from polyteach.analysis.choice.comparing.weighing import SAMPLE_ROWS
+from polyteach.analysis.choice.drift import with_drift_errors
 from polyteach.analysis.choice.mixture import Average
 from polyteach.analysis.choice.models.from_data import in_series, rows_at, rows_of, sample
 from polyteach.analysis.choice.models.means import Polynomial
@@ -74,7 +75,8 @@ class Winner:
         """For the rate: where the winner is a line or a constant, the average of the lines."""
         if not isinstance(self.best.curve, Polynomial) or self.best.degree > 1:
             alike = [c for c in self.kin if c.degree and c.curve.curves == self.best.curve.curves]
-            return self._given(alike)
+            scaled = [c for c in alike if c.noise.y_scale == self.best.noise.y_scale]
+            return self._given(scaled if self.best.noise.y_scale == "log" else alike)
         line = choices(self.best) | {"degree": 1}
         keys = ("degree", "x_scale", "y_scale", "curves")
         found = self._given([c for c in self.kin if all(choices(c)[k] == line[k] for k in keys)])
@@ -132,6 +134,8 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
             )
         if request.errors != "classical" or request.lags is not None:
             fit = fit.with_errors(request.errors, request.lags)
+        elif serves and not request.polynomial and fit.errors == "classical" and noise != "ar1":
+            fit = fit if is_exact(fit) or not fit.degree else with_drift_errors(fit)
         predictions = Predictions(fit, average, serves, replace(fit.data, weights=rows.weights))
         return Winner(candidates, best, polynomial, predictions, probability)
 

@@ -31,7 +31,7 @@ def pattern_check(model: ModelChoice) -> Check:
         text = "Smooth curves and steps are compared only where there is one numeric predictor."
         return Check(name, "untested", text)
     if model.kind != "polynomial":
-        text = f"Polynomials miss a pattern, so the report uses {CURVES[model.curve]} instead."
+        text = f"The report uses {CURVES[model.curve]}, which follows what polynomials miss."
         return Check(name, "ok", text, "", numbers)
     text = (
         "Smooth curves and steps were compared too. They are not clearly better: a polynomial has "
@@ -42,7 +42,8 @@ def pattern_check(model: ModelChoice) -> Check:
     return Check(name, "ok", text, "", numbers)
 
 
-def lack_of_fit_check(fit: Fit) -> Check:
+def lack_of_fit_check(fit: Fit, allowed: bool) -> Check:
+    """`allowed` says whether the intervals allow for an error that repeats share."""
     name, test = "Lack of fit", lack_of_fit(fit)
     if test is None or test.df[1] < min(TO_TEST, fit.n / 10):
         text = "This needs more independent repeats at the same x, or more values of x."
@@ -81,9 +82,12 @@ def lack_of_fit_check(fit: Fit) -> Check:
         return Check(name, "ok", f"{sizes} {sense}", "", numbers)
     if fit.sigma < WORSE * pure:
         return Check(name, "minor", f"{sizes} The excess is real, but small.", "", numbers)
+    if allowed:
+        text = f"{sizes} So repeats share an error, and the intervals for predictions allow for it."
+        return Check(name, "minor", text, "", numbers)
     text = (
         f"{sizes} Either the model has the wrong shape, or repeats share an error that differs "
-        "from one x to the next. In both cases the intervals are too narrow."
+        "from one x to the next. In both cases the interval for the curve is too narrow."
     )
-    caution = "Repeats agree better with each other than with the fit, so intervals are too narrow."
+    caution = "Repeats agree better with each other than with the curve, so its shape is rough."
     return Check(name, "concern", text, caution, numbers)

@@ -4,8 +4,13 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.choice.choice import ModelChoice
-from polyteach.core.inference.distributions import ratio
-from polyteach.core.observations import Data
+from polyteach.analysis.choice.drift import (
+    dependence_factor,
+    in_order,
+    lags_for,
+    neighbour_correlation,
+    sorted_by_response,
+)
 from polyteach.core.polynomial import Fit
 from polyteach.reports.checks.check import ALARM, Check, quiet
 from polyteach.reports.text.language import p_is, rough
@@ -57,9 +62,7 @@ def serial(name: str, model: ModelChoice, fit: Fit, pvalues: pd.Series) -> Check
     numbers["widening"] = factor
     if factor < 1.1:
         return Check(name, "minor", text + "It barely affects the slopes' intervals.", "", numbers)
-    lags = min(
-        int(1.1447 * (4 * rho**2 / (1 - rho**2) ** 2 * fit.n) ** (1 / 3)) + 1, fit.n // 4, 500
-    )
+    lags = lags_for(rho, fit.n)
     if model.fit.errors == "HAC" and model.fit.lags >= lags:
         text += f"The HAC errors allow for it, up to {model.fit.lags} rows apart."
         return Check(name, "minor", text, "", numbers)
@@ -68,36 +71,8 @@ def serial(name: str, model: ModelChoice, fit: Fit, pvalues: pd.Series) -> Check
     )
     text += f"To allow for it, set the option errors to HAC and lags to {lags}."
     caution = "Neighbouring rows err alike, from drift or a missed shape: intervals are too narrow."
-    if rho < 0:
+    if model.fit.errors == "HAC":
+        caution = f"Rows err alike further apart than the HAC errors allow: set lags to {lags}."
+    elif rho < 0:
         caution = "Neighbouring rows err in opposite ways, which here makes intervals too narrow."
     return Check(name, "concern", text, caution, numbers)
-
-
-def dependence_factor(fit: Fit) -> float:
-    """About how many times dependence multiplies the curve's variance: (1 + ρr) / (1 − ρr),
-    for neighbours' residuals correlated by ρ and their fitted values by r."""
-    rho = neighbour_correlation(fit.solution.weighted_residuals)
-    if abs(rho) < 2 / np.sqrt(fit.n) or sorted_by_response(fit.data):
-        return 1.0
-    both = rho * (neighbour_correlation(fit.fitted) if fit.degree else 1)
-    return (1 + both) / (1 - both)
-
-
-def neighbour_correlation(values: np.ndarray) -> float:
-    """The correlation of each value with the next.
-
-    >>> neighbour_correlation(np.array([1.0, -1.0, 1.0, -1.0]))
-    -0.75
-    """
-    centred = values - values.mean()
-    return float(ratio(centred[1:] @ centred[:-1], centred @ centred))
-
-
-def sorted_by_response(data: Data) -> bool:
-    """Whether the rows were sorted by y, which makes neighbours alike whatever the noise."""
-    return in_order(data.y) and not any(map(in_order, data.x.T))
-
-
-def in_order(values: np.ndarray) -> bool:
-    """Whether the values never fall, or never rise."""
-    return bool((values[1:] >= values[:-1]).all() or (values[1:] <= values[:-1]).all())

@@ -28,7 +28,8 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
     far = np.abs(residuals) > t * np.sqrt(df / (df - 1 + t * t)) if t else np.zeros(fit.n, bool)
     far &= fit.data.spec.family == "normal"  # a rare event has a large residual, and is no fault
     roomy = df >= TO_TRUST
-    strong = (cooks > NOTABLE) | (roomy & (leverage > ALONE))
+    alone = (leverage > ALONE) & (roomy or leverage.mean() < ALONE / 4)
+    strong = (cooks > NOTABLE) | alone
 
     rank = np.minimum(cooks, 1e3) + 1e3 * far + 1e4 * strong
     shown = min(max(int((far | strong).sum()), FEWEST_SHOWN), MOST_SHOWN, fit.n)
@@ -49,9 +50,9 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
         serious |= far & (share >= COSTLY)
     if strong.any():
         sentences.append(f"{_rows(fit, strong, top, 'has', 'have')} a large say in the fit.")
-        serious |= roomy & ((cooks > DECISIVE) | (leverage > ALONE))
+        serious |= alone | (roomy & (cooks > DECISIVE))
     numbers: dict[str, float] = {"outliers": int(far.sum()), "influential": int(strong.sum())}
-    if not (roomy or far.any()):
+    if not (roomy or far.any() or alone.any()):
         text = f"With {fit.n} rows each has a large say, and a wrong one could pass unseen."
         return Check(name, "untested", text, "", numbers), table
     if not sentences:

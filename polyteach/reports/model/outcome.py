@@ -188,9 +188,9 @@ class Outcome(Quantities):
         """The residual checks, each with its `name`, `status`, `text` and `numbers`."""
         if self.model.exact:
             return []
-        curve = [pattern_check(self.model), lack_of_fit_check(self.checked)]
+        repeats = lack_of_fit_check(self.checked, self.model.shared_error)
         noise = noise_checks(self.model, self.checked, self.options.sd is not None)
-        return [*curve, *noise, self._single_rows[0]]
+        return [pattern_check(self.model), repeats, *noise, self._single_rows[0]]
 
     @property
     def influential(self) -> pd.DataFrame:

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from polyteach.analysis.choice.drift import in_order
 from polyteach.core.formatting import listed
 from polyteach.plots import report as figures
 from polyteach.reports.checks.check import STATUSES
-from polyteach.reports.checks.dependence import in_order
 from polyteach.reports.model.outcome import Outcome
 from polyteach.reports.sections import blocks
 from polyteach.reports.sections.blocks import Block, note, paragraph, tag

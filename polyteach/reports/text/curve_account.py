@@ -181,7 +181,9 @@ def _odds(found: Outcome, curve: GroupCurve) -> str:
         )
         length, step = found.step(v)
         if curve.predictor.scale == "log":
-            length, step = np.log(2), f"doubling of {curve.predictor.name}"
+            wide = np.ptp(curve.ends) > np.log(4)
+            length, rise = (np.log(2), "doubling of") if wide else (np.log(1.1), "10% rise in")
+            step = f"{rise} {curve.predictor.name}"
         odds, low, high = np.exp(
             np.clip(length * (slope + margin * np.array([0, -1, 1])), -600, 600)
         )
@@ -210,6 +212,7 @@ def _step(found: Outcome, v: int) -> list[str]:
         f"between {x} = {last} and {first}",
         f"It is {found.estimated(*step.before)} before the step, and "
         f"{found.estimated(*step.after)} after it.",
+        f"On each side there is a steady trend with {x} too." * step.sloping,
         f"The step could lie anywhere from {earliest} to {latest}.",
         "A very steep bend would look the same.",
     ]

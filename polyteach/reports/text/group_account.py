@@ -40,7 +40,8 @@ def group_differences(found: Outcome) -> list[str]:
         return [f"The groups show no clear difference in level ({p_is(p['parallel'])})."]
     if structure == "separate" and np.isfinite(p["separate"]):
         what = "slopes" if found.fit.degree == 1 else "shapes"
-        sentences.append(f"The groups' {what} differ ({p_is(p['separate'])}).")
+        told = f"The groups' {what} differ" if data.numeric else f"{group_names(found)} interact"
+        sentences.append(f"{told} ({p_is(p['separate'])}).")
     table = groups.differences(level=found.options.level)
     if table.against.nunique() == 1 < len(table) and table.difference.min() < 0:
         lowest = table.group[table.difference.idxmin()]  # of many, each was held against the first

@@ -228,3 +228,72 @@ def test_a_row_that_a_given_polynomial_needs_is_kept():
     y = np.sin(3 * x) + noise(29) / 100 + (np.arange(29) == 12)
     choice = pt.choose_model(x, y, degree=27)
     assert (choice.fit.n, choice.fit.df_resid) == (29, 1)
+
+
+def test_a_rival_in_log_x_has_no_say_at_zero():
+    x = np.linspace(1, 10, 14)
+    for seed in range(8):
+        band = pt.choose_model(x, 30 + x + noise(14, seed)).interval([0], "prediction")
+        assert 15 < band.lower[0] < band.upper[0] < 45
+
+
+@pytest.mark.parametrize("row", [0, 5, 11])
+def test_no_named_curve_bends_to_one_mistyped_row(row):
+    x = np.arange(1.0, 13)
+    y = (2 + 3 * x + noise(12) / 2) * np.where(np.arange(12) == row, 10, 1)
+    choice = pt.choose_model(x, y)
+    assert (choice.set_aside.row, choice.kind, choice.fit.degree) == (row, "polynomial", 1)
+
+
+def test_a_mistyped_x_is_set_aside_but_a_late_reading_on_a_plateau_is_not():
+    x = np.append(X[:-1], 100)
+    assert pt.choose_model(x, 20 + X + noise() / 2).set_aside.row == 29
+    assert pt.choose_model(x, 20 + x + noise() / 2).set_aside is None
+    assert pt.choose_model(x, 10 * (1 - np.exp(-x / 8)) + noise() / 10).set_aside is None
+
+
+@pytest.mark.parametrize(
+    "truth",
+    [
+        lambda x: x / 5 + 4 * np.exp(-((x - 4) ** 2) / 2),
+        lambda x: 9 - 5 / (1 + (x - 4.5) ** 2),
+        lambda x: x + 2.5 * np.maximum(x - 6, 0),
+        lambda x: 5 * np.exp(-2 * (x - 3) ** 2) + 2 * np.exp(-2 * (x - 7) ** 2),
+    ],
+    ids=["peak on a slope", "Lorentzian", "corner", "two peaks"],
+)
+def test_sharp_features_get_intervals_near_the_true_ones(truth):
+    x, new = np.linspace(0, 10, 40), np.linspace(0.1, 9.9, 23)
+    band = pt.choose_model(x, truth(x) + noise(40) / 20).interval(new, "prediction")
+    assert (band.lower < truth(new)).all() and (truth(new) < band.upper).all()
+    assert np.mean(band.upper - band.lower) < 1.6 * 3.92 / 20
+
+
+def test_noise_that_swells_in_the_middle_gets_intervals_that_do():
+    x = np.linspace(0, 10, 200)
+    y = 2 * x + (0.2 + np.sin(np.pi * x / 10) ** 2) * noise(200)
+    band = pt.choose_model(x, y).interval([0.5, 5, 9.5], "prediction")
+    np.testing.assert_allclose((band.upper - band.lower) / 3.92, [0.224, 1.2, 0.224], rtol=0.3)
+
+
+def test_drift_down_unsorted_rows_widens_the_errors_and_leaves_the_line():
+    x = serial(500, 0.8, 1)
+    y = 5 + 2 * x + serial(500, 0.8, 2)
+    choice = pt.choose_model(x, y, x_scale="linear", y_scale="linear")
+    lags = {"maxlags": choice.fit.lags, "use_correction": True}
+    peer = sm.OLS(y, sm.add_constant(x)).fit(cov_type="HAC", cov_kwds=lags)
+    np.testing.assert_allclose([choice.fit.coef, choice.fit.stderr], [peer.params, peer.bse])
+    assert choice.fit.stderr.iloc[1] > 1.3 * sm.OLS(y, sm.add_constant(x)).fit().bse[1]
+
+
+def test_a_few_runs_in_duplicate_are_found_to_be_subjects():
+    run, x = np.repeat(np.arange(5), 12), np.tile(np.repeat(np.arange(6.0), 2), 5)
+    table = pd.DataFrame({"run": run, "x": x, "y": x + noise(5)[run] * 2 + noise(60) / 5})
+    assert pt.choose_model("x", "y", data=table).chosen["subject"] == "run"
+
+
+def test_a_logistic_line_keeps_x_on_its_own_scale_unless_that_is_beaten():
+    x = np.linspace(10, 17, 25)
+    share = np.round(40 / (1 + np.exp(21 - 1.6 * x)))
+    table = pd.DataFrame({"x": x, "y": share, "n": 40})
+    assert pt.choose_model("x", "y", data=table, trials="n").chosen["x_scale"] == "linear"

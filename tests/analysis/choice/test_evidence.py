@@ -127,3 +127,11 @@ def test_no_weight_depends_on_the_units(x_unit, y_unit):
     ours, theirs = pt.choose_model(X, Y), pt.choose_model(X * x_unit, Y * y_unit)
     assert ours.table.index.tolist() == theirs.table.index.tolist()
     np.testing.assert_allclose(ours.table, theirs.table, rtol=1e-3)
+
+
+def test_the_averages_density_is_the_slope_of_its_quantiles():
+    x = np.linspace(1, 10, 12)
+    choice = pt.choose_model(x, np.exp(x / 6 + np.random.default_rng(3).normal(0, 0.15, 12)))
+    average, rows = choice.winner.predictions.average, rows_at(choice.data, choice.data.x[-1:])
+    low, middle, high = average.quantiles(rows, [0.69, 0.7, 0.71], 1)
+    assert average.density(replace(rows, y=middle)) == pytest.approx(0.02 / (high - low), rel=0.02)

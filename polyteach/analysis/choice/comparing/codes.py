@@ -12,7 +12,7 @@ import pandas as pd
 from polyteach.core.observations import Data
 from polyteach.core.terms import YEAR
 
-MOST_CODES, LEAST_SUBJECTS, MOST_TRIED = 8, 8, 4
+MOST_CODES, LEAST_SUBJECTS, MOST_TRIED = 8, 4, 4
 EXPERIMENT_LEVELS = 5  # a designed experiment sets each factor at no more than this many
 CLEARLY = log(1 / 20)  # prior odds that only clear evidence overcomes
 HARMONICS = (1, 2, 4)
@@ -92,10 +92,12 @@ def _nested(inner: np.ndarray, outer: np.ndarray) -> bool:
 
 
 def _repeated(data: Data, codes: np.ndarray) -> bool:
-    """Whether several subjects are each measured several times, never twice at one setting."""
+    """Whether several subjects are each measured at several settings, equally often at each."""
     if not LEAST_SUBJECTS <= np.count_nonzero(np.bincount(codes)) <= data.n / 2:
         return False
-    return not pd.DataFrame(np.c_[codes, data.x][:10_000]).duplicated().any()
+    repeats = pd.DataFrame(np.c_[codes, data.x][:10_000]).value_counts()
+    several = len(repeats) >= 2 * len(np.unique(codes[:10_000]))
+    return bool(several and repeats.max() == repeats.median())
 
 
 def _with_subject(data: Data, codes: np.ndarray, name: str) -> Data:

@@ -10,15 +10,17 @@ from typing import Any
 import numpy as np
 
 from polyteach.analysis.choice.comparing.priors import (
+    BUMP,
+    BUMP_ROWS,
     DEGREES,
     DISPERSIONS,
     DOSE_SCALES,
+    FOLLOWED,
     GROUPS,
     HIGHEST_DEGREE,
     HIGHEST_DISCRETE_DEGREE,
     KERNELS,
     LOG_CURVES,
-    LONE_ROW,
     MOST_COLUMNS,
     MOST_SINES,
     MOST_TERMS,
@@ -41,6 +43,7 @@ from polyteach.analysis.choice.models.numbers import Axes, Rows
 from polyteach.analysis.choice.models.saturation import (
     Bell,
     BrokenLine,
+    Bumped,
     Exponential,
     Saturating,
     Sigmoid,
@@ -102,18 +105,29 @@ def saturating(rows: Rows, fixed: Fixed, sd: np.ndarray) -> list[Curve]:
         for form in forms:
             share = OTHER_CURVES[form.name] * (SLOPING if form.sloping else 1)
             curve = replace(form, log_priors={1 + form.sloping: log(prior * share)})
-            curve = curve.fitted(rows, sd).laid_out(rows)
-            design = curve.columns(rows) / sd[:, None]
-            # A bend or a peak that one row alone shows is a gross error by another name.
-            lone = not isinstance(curve, Exponential) and _lone(design[:, : curve.edges[-1]])
-            if curve.stops and design.shape[1] < rows.n - 1 and not lone:
-                found.append(curve)
+            found += _fitted(curve, rows, sd)
     return found
 
 
-def _lone(design: np.ndarray) -> bool:
-    """Whether one row all but decides the last column's coefficient."""
-    return bool(np.max(np.linalg.qr(design)[0][:, -1] ** 2) > LONE_ROW)
+def bumped(base: Saturating, rows: Rows, sd: np.ndarray) -> list[Curve]:
+    """The same curve with a peak or a dip added, such as a second peak or an overshoot."""
+    if rows.n < BUMP_ROWS or base.curves != "one":
+        return []
+    ((stage, prior),) = base.log_priors.items()
+    priors = {stage + 1: prior + log(BUMP)}
+    return _fitted(Bumped(axes=base.axes, curves="one", log_priors=priors, base=base), rows, sd)
+
+
+def _fitted(form: Saturating, rows: Rows, sd: np.ndarray) -> list[Curve]:
+    """The curve at its best θ, if the rows are enough to show it."""
+    curve = form.fitted(rows, sd).laid_out(rows)
+    design = curve.columns(rows) / sd[:, None]
+    if not curve.stops or design.shape[1] >= rows.n - 1:
+        return []
+    # A bend or a peak that one row alone shows is a gross error by another name.
+    squares = np.linalg.qr(design[:, : curve.edges[-1]])[0] ** 2
+    lone = squares[:, -1] > FOLLOWED * (1 - squares[:, :-1].sum(axis=1)) + 1e-9
+    return [] if lone.any() and not isinstance(curve, Exponential) else [curve]
 
 
 def _degree_prior(degree: int) -> float:
@@ -179,11 +193,15 @@ def supported(curve: Curve, rows: Rows) -> Curve:
     between = between[np.argsort(-rows.gaps[between])[:200]]
     ends = rows.take(between)
     middle = replace(ends, x=(ends.x + rows.x[between - 1]) / 2)
-    r = np.asarray(np.linalg.qr(curve.columns(rows.take(some)), mode="r"))
-    leverage = np.zeros(curve.edges[-1])
+    design = curve.columns(rows.take(some))
+    r = np.asarray(np.linalg.qr(design, mode="r"))
+    leverage = own = np.zeros(curve.edges[-1])
     if middle.n and len(r) == len(leverage) and r.diagonal().all():
-        squares = (curve.columns(middle) @ np.linalg.inv(r)) ** 2
-        leverage = np.cumsum(squares, axis=1).max(axis=0) * len(some) / rows.n
+        inverse = np.linalg.inv(r) * np.sqrt(len(some) / rows.n)
+        leverage, own = (
+            np.cumsum((columns @ inverse) ** 2, axis=1).max(axis=0)
+            for columns in (curve.columns(middle), design)
+        )
 
     def sound(stop: Stop) -> bool:
         """A design that aliases most of a degree's terms was not made for that degree."""
@@ -191,8 +209,10 @@ def supported(curve: Curve, rows: Rows) -> Curve:
         gained = curve.size(stop) - curve.edges[stop.blocks - 2 - (curve.curves == "separate")]
         estimable = 2 * gained > count_terms(rows.x.shape[1], stop.degree) - wanted
         # Repeats make a curve through nearly every value of x look well supported.
-        unsaturated = rows.x.shape[1] > 1 or stop.degree == 3 or len(rows.levels) >= stop.degree + 3
-        return estimable and unsaturated and leverage[curve.size(stop) - 1] <= 1
+        # With several predictors, a high degree can spend a term on each row at the fringe.
+        several, size = rows.x.shape[1] > 1, curve.size(stop)
+        spare = own[size - 1] < FOLLOWED if several else len(rows.levels) >= stop.degree + 3
+        return estimable and (spare or stop.degree == 3) and leverage[size - 1] <= 1
 
     return curve.ending(tuple(stop for stop in curve.stops if stop.degree <= 2 or sound(stop)))
 

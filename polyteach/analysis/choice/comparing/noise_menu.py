@@ -23,6 +23,9 @@ from polyteach.analysis.choice.comparing.priors import (
     MOST_FLOOR,
     NOISES,
     POWERS,
+    PROFILE,
+    PROFILE_DEGREES,
+    PROFILE_ROWS,
     SCALES,
     UNRELATED_ROWS,
     WALK_ROWS,
@@ -30,8 +33,8 @@ from polyteach.analysis.choice.comparing.priors import (
     Fixed,
     takes,
 )
-from polyteach.analysis.choice.models.numbers import Axes, Rows
-from polyteach.analysis.choice.models.scatter import MeanSize, Position, Scatter
+from polyteach.analysis.choice.models.numbers import Axes, Rows, to_scale
+from polyteach.analysis.choice.models.scatter import MeanSize, Position, Profile, Scatter
 
 
 def noises(rows: Rows, fixed: Fixed) -> list[Scatter]:
@@ -90,6 +93,21 @@ def noises_that_follow(pilot: Posterior, rows: Rows, fixed: Fixed) -> list[Scatt
         ]
     found = _with_priors(found, rows, fixed)
     return found + _with_level_errors(found[: len(floors)], rows, fixed)
+
+
+def profiles(pilot: Posterior, rows: Rows, fixed: Fixed) -> list[Scatter]:
+    """Noise that swells and shrinks along x, where the residuals from `pilot` suggest it."""
+    settled = fixed.noise or fixed.weighted or fixed.subjects
+    if settled or fixed.family not in (None, "normal") or rows.x.shape[1] != 1:
+        return []
+    scale, prior = next(iter(_y_scales(rows, fixed).items()))
+    squares = (to_scale(rows.y, scale) - to_scale(pilot.curve_at(rows), scale)) ** 2 + 1e-300
+    share = log(prior * PROFILE / len(PROFILE_DEGREES))
+    degrees = [k for k in PROFILE_DEGREES if k < min(len(rows.levels) - 1, rows.n / PROFILE_ROWS)]
+    return [
+        Scatter(kind="fanning", log_prior=share + occam, y_scale=scale, driver=profile)
+        for profile, occam in (Profile.fitted(rows, squares, k) for k in degrees)
+    ]
 
 
 def _with_level_errors(found: list[Scatter], rows: Rows, fixed: Fixed) -> list[Scatter]:

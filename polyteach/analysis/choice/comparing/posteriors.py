@@ -158,7 +158,7 @@ def representative(candidates: list[Candidate]) -> Candidate:
         stands = share.get(True, 0.0) >= PLAIN_STANDS * sum(share.values())
         return [c for c in candidates if plain(c)] if stands else candidates
 
-    candidates = leaning(lambda c: {c.noise.y_scale, *c.curve.axes.scales} == {"linear"})
+    candidates = leaning(lambda c: {choices(c)["y_scale"], *c.curve.axes.scales} == {"linear"})
     candidates = likeliest(lambda c: tuple(choices(c).values())[:-1])
     candidates = leaning(lambda c: c.noise.kind == "equal")
     candidates = leaning(lambda c: c.noise.kind != "fanning")  # which `pt.fit` can't name

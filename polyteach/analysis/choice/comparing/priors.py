@@ -15,6 +15,7 @@ OTHER_CURVES = {
     "broken line": 0.01,
     "bell": 0.01,
 }
+BUMP, BUMP_ROWS = 0.2, 30  # the odds that one of these has a bump too, from so many rows
 SLOPING = 0.15  # the odds that a sigmoid or a bell stands on a slope
 LOG_CURVES = {"diluted": 0.8, "other": 0.2}  # the chance that such a curve is one in log x
 SCALES = {"linear": 0.86, "log": 0.12, "sqrt": 0.02}
@@ -33,10 +34,12 @@ LIKE_TIME = {"calendar": 4.0, "even": 1.0, "uneven": 0.2}  # factors for AR(1), 
 UNRELATED_ROWS = 0.1  # with subjects, the other noise models have this share of their priors
 LEVEL_ERROR, LEVEL_SIZE = 0.15, 1.4  # its prior odds, and its size in σ
 GROSS_ERROR = 0.02  # the chance that a table holds one
+STRAY_ERROR = 0.5  # the odds that a row is one, if its x is far from all the others
 
 POWERS = (0.25, 0.5, 0.75, 1.25, 1.5)
 MOST_FLOOR = 0.3  # two-part noise's constant part, as a share of the largest noise
 FANS = ((1.0, 0.6), (1.0, 0.3), (1.0, 0.12), (1.0, 0.04), (2.0, 0.2), (2.0, 0.05))  # power, floor
+PROFILE, PROFILE_DEGREES, PROFILE_ROWS = 0.06, (2, 4, 6), 12  # its prior; rows for each degree
 # Each value of ρ, and its prior odds.
 CORRELATIONS = {0.3: 8, 0.5: 15, 0.68: 16, 0.8: 3, 0.88: 2, 0.94: 2, 0.98: 2, 0.995: 2}
 WANDERS = ((0.8, 0.4), (0.93, 0.3), (0.98, 0.15), (0.995, 0.05))  # ρ, and the white share
@@ -50,7 +53,7 @@ KERNELS = ((np.inf, 0.7), (np.inf, 0.4), (np.inf, 0.2), (3.5, 0.6), (2.5, 0.3), 
 HIGHEST_DEGREE, HIGHEST_DISCRETE_DEGREE = 12, 5
 MOST_TERMS, MOST_COLUMNS = 70, 240  # of one group's polynomial, and of a whole design
 LEAST_COUNT, MOST_COUNT = 300, 1e7  # counts start below the one, and stay below the other
-LONE_ROW = 0.6  # of the information on a coefficient
+FOLLOWED = 0.9  # a leverage at which the fit simply follows its row
 MOST_SINES, STEP_PLACES = 48, 6
 
 

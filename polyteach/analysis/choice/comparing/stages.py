@@ -1,11 +1,9 @@
-"""Fill in the table of curves × noise models where it matters, and look for one gross error."""
+"""Fill in the table of curves × noise models where it matters."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass, field, replace
-from math import log
 from typing import TypeVar
 
 import numpy as np
@@ -16,7 +14,6 @@ from polyteach.analysis.choice.comparing.normal import normal_pairings
 from polyteach.analysis.choice.comparing.posteriors import (
     Pairing,
     Posterior,
-    log_total,
     representative,
     weighed,
 )
@@ -25,10 +22,8 @@ from polyteach.analysis.choice.models.means import Curve, Polynomial, StepCurve
 from polyteach.analysis.choice.models.numbers import Axes, Rows, to_scale
 from polyteach.analysis.choice.models.saturation import Saturating
 from polyteach.analysis.choice.models.scatter import MeanSize, Scatter
-from polyteach.core.inference.distributions import t_pvalue
 
 HOPEFUL = 8.0  # a curve or noise model further than this from the best, as a log, is not pursued
-SUSPICIOUS = 0.01  # a row is tried as a gross error if its Bonferroni p-value is below this
 SMALL = 40  # columns
 EXACT = 1e-13  # residuals below this share of y are rounding
 REFINED_ROWS = 100_000  # rows × noise models, where a sample's choice is refined
@@ -139,6 +134,9 @@ def compare(rows: Rows, fixed: Fixed, quick: bool = False) -> Tableau:
         found.drop(lambda pairing: not noises or isinstance(pairing.noise.driver, MeanSize))
         found.add(small + hopeful, following)
     noises += following
+    if not quick and (swelling := noise_menu.profiles(found.pilot, rows, fixed)):
+        found.add(small + found.leading(rival, 4), swelling)
+        noises += swelling
 
     noise = found.pilot.noise
     if saturates and noise.family == "normal" and bool(noise.driver) == (noise.y_scale == "linear"):
@@ -149,6 +147,11 @@ def compare(rows: Rows, fixed: Fixed, quick: bool = False) -> Tableau:
             rivals = [curve for curve in rivals if not isinstance(curve, Saturating)] + refitted
             found.add(refitted, [(noises or starters)[0], weighted])
     found.add(rivals, found.leading(_noise, 1))
+    if isinstance((pilot := found.pilot).curve, Saturating):
+        sd = pilot.noise.sd(rows, found.known)
+        found.add(mean_menu.bumped(pilot.curve, rows, sd), [pilot.noise])
+        if found.pilot.curve is not pilot.curve:  # the bump had passed for noise
+            found.add([found.pilot.curve], noise_menu.profiles(found.pilot, rows, fixed))
     found.add(found.leading(rival, 2), noises)
     found.add(found.leading(rival, 8), found.leading(_noise, 6, HOPEFUL / 2))
     return found
@@ -219,51 +222,3 @@ def _exact(rows: Rows, polynomials: list[Curve], fixed: Fixed) -> Tableau | None
     found = Tableau(rows, exact=True)
     found.add([pairing.curve.ending((stop,))], [pairing.noise])
     return found
-
-
-def gross_error(found: Tableau, fixed: Fixed, count: int) -> tuple[int, Tableau] | None:
-    """The row, of `count` in all, that is more probably a gross error than not, and the
-    comparison without it. Such a y has a Cauchy distribution as wide as the other rows."""
-    rows, best, most = found.rows, None, log_total(found.pairings)
-    for row in _suspects(found):
-        rest = compare(rows.take(np.arange(rows.n) != row), fixed)
-        middle = np.median(rest.rows.y)
-        width = max(np.ptp(rest.rows.y), abs(middle)) or 1.0
-        density = 1 / (np.pi * width * (1 + ((rows.y[row] - middle) / width) ** 2))
-        evidence = log_total(rest.pairings) + log(priors.GROSS_ERROR / count * density + 1e-300)
-        if evidence > most:
-            best, most = (row, rest), evidence
-    return best
-
-
-def _suspects(found: Tableau) -> list[int]:
-    """The rows with the most extreme studentised residuals. A gross error bends the best
-    candidate towards itself, so the low degrees on each scale are asked too."""
-    rows, scores = found.rows, Counter[int]()
-    normal = [pairing for pairing in found.pairings if pairing.noise.family == "normal"]
-    if not normal or found.exact or rows.n < 6:
-        return []
-    best = weighed([pairing for pairing in normal if pairing.noise.independent] or normal, 0)[0]
-    asked = [best.posterior()] + [
-        pairing.posterior(index)
-        for pairing in normal
-        if pairing.noise.kind == "equal"
-        and pairing.noise.independent
-        and isinstance(pairing.curve, Polynomial)
-        if "sqrt" not in (pairing.noise.y_scale, *pairing.curve.axes.scales)
-        for index, stop in enumerate(pairing.stops)
-        if stop.degree in (1, 2, 3, 5)
-    ]
-    designs = {curve: curve.columns(rows) for curve in {each.curve for each in asked}}
-    for each in asked:
-        if each.df < 3:
-            continue
-        design = designs[each.curve][:, : len(each.coef)]
-        table = each.noise.whitened(rows, design, found.known)[0] / each.sigma
-        leverage = np.sum((table[:, :-1] @ each.root) ** 2, axis=1)
-        squares = (table[:, -1] - table[:, :-1] @ each.coef) ** 2 / np.maximum(1 - leverage, 1e-9)
-        row = int(squares.argmax())
-        t = np.sqrt(squares[row] * (each.df - 1) / max(each.df - squares[row], 1e-12))
-        if rows.n * t_pvalue(t, each.df - 1) < SUSPICIOUS:
-            scores[row] = max(scores[row], t)
-    return [row for row, _ in scores.most_common(2)]

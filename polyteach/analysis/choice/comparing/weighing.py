@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyteach.analysis.choice.comparing import codes
+from polyteach.analysis.choice.comparing.gross_errors import gross_error
 from polyteach.analysis.choice.comparing.posteriors import (
     Candidate,
     Pairing,
@@ -17,7 +18,7 @@ from polyteach.analysis.choice.comparing.posteriors import (
 )
 from polyteach.analysis.choice.comparing.priors import Fixed
 from polyteach.analysis.choice.comparing.request import Request
-from polyteach.analysis.choice.comparing.stages import Tableau, compare, gross_error, refine
+from polyteach.analysis.choice.comparing.stages import Tableau, compare, refine
 from polyteach.analysis.choice.models.from_data import in_series, rows_of, sample, without_copies
 from polyteach.core.errors import PolyteachError
 from polyteach.core.fitting import fit_terms

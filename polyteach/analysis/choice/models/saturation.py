@@ -47,7 +47,7 @@ class Saturating(Curve):
         u, y = self.axes(rows.x), rows.y / sd
         offsets = rows.groups[:, : 0 if self.curves == "one" else None]
         others = np.hstack(
-            [np.ones((rows.n, 1)), rows.blocks, rows.cycle, offsets, *[u] * self.sloping]
+            [np.ones((rows.n, 1)), rows.blocks, rows.cycle, offsets, *self._beneath(u)]
         )
         q = np.linalg.qr(others / sd[:, None])[0]
         y, df = y - q @ (y @ q), max(rows.n - q.shape[1] - 1, 1)
@@ -78,6 +78,10 @@ class Saturating(Curve):
         log_priors = {stage: prior + change for stage, prior in self.log_priors.items()}
         height = float(solve(theta[None])[1][0])
         return replace(self, theta=theta, height=height, log_priors=log_priors)
+
+    def _beneath(self, u: np.ndarray) -> list[np.ndarray]:
+        """The columns, other than the constant, that are fitted beside φ."""
+        return [u] * self.sloping
 
     def _unit(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
         values = self.form(np.concatenate([[-1.0, 1.0], u[:, 0]]), theta)
@@ -134,6 +138,24 @@ class Bell(Saturating):
     def _unit(self, u: np.ndarray, theta: np.ndarray) -> np.ndarray:
         middle, width = np.tanh(0.6 * theta[:, :1]), 0.25 * np.exp(0.6 * theta[:, 1:2])
         return np.exp(-(_reshaped((u[:, 0] - middle) / width, 1.5 * theta[:, 2:]) ** 2) / 2)
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Bumped(Bell):
+    """A bell added to another of these curves."""
+
+    name = "smoother"
+    base: Saturating
+
+    def stages(self, u: np.ndarray) -> list[np.ndarray]:
+        return self.base.stages(u) + super().stages(u)
+
+    def penalised(self, u: np.ndarray) -> np.ndarray:
+        ratio = self.base.height / (self.height or 1.0)
+        return np.hstack([self.base.penalised(u) * ratio, super().penalised(u)])
+
+    def _beneath(self, u: np.ndarray) -> list[np.ndarray]:
+        return [*self.base.stages(u), self.base.penalised(u)]
 
 
 def _reshaped(z: np.ndarray, theta: np.ndarray) -> np.ndarray:

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.polynomial.legendre import legval, legvander
 from scipy.linalg import lapack
 
 from polyteach.analysis.choice.models.numbers import Axes, Rows, to_scale
@@ -39,6 +40,36 @@ class Position:
         return np.maximum(1 - along if self.backwards else along, 0.0)
 
 
+@dataclass(frozen=True, eq=False)
+class Profile:
+    """A standard deviation whose logarithm is a polynomial in x."""
+
+    axes: Axes
+    coef: np.ndarray  # of Legendre polynomials
+
+    def __call__(self, rows: Rows) -> np.ndarray:
+        return np.exp(legval(np.clip(self.axes(rows.x)[:, 0], -1, 1), self.coef))
+
+    @classmethod
+    def fitted(cls, rows: Rows, squares: np.ndarray, degree: int) -> tuple[Profile, float]:
+        """The most probable profile for these squared residuals, and the log of its Occam factor.
+        The coefficients other than the constant have a standard normal prior."""
+        axes, squares = Axes.of(rows, ("linear",)), squares / squares.mean()
+        design = legvander(axes(rows.x)[:, 0], degree)
+        prior, coef = np.diag(np.arange(degree + 1) > 0), np.zeros(degree + 1)
+        precision = 2 * design.T @ design + prior
+        for _ in range(30):  # Fisher scoring, with steps that can't overshoot far
+            scores = squares * np.exp(-2 * design @ coef) - 1
+            step = np.linalg.solve(precision, scores @ design - prior @ coef)
+            longest = np.abs(design @ step).max()
+            coef += step / max(2 * longest, 1.0)
+            if longest < 0.01:
+                break
+        coef[0] = 0.0
+        volume = np.linalg.slogdet(precision)[1] - np.log(precision[0, 0])
+        return cls(axes, coef), float(-(coef @ coef + volume) / 2)
+
+
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Scatter:
     """A family, a scale for y, and the noise's covariance up to a constant factor.
@@ -50,7 +81,7 @@ class Scatter:
     log_prior: float
     family: str = "normal"
     y_scale: str = "linear"  # for a family other than the normal, its link
-    driver: MeanSize | Position | None = None
+    driver: MeanSize | Position | Profile | None = None
     power: float = 1.0
     floor: float = 0.0
     memory: float = 0.0  # AR(1): the distance in x over which the correlation falls to 1/e

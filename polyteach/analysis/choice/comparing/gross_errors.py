@@ -1,0 +1,106 @@
+"""Look for one row that is more probably a gross error than not."""
+
+from __future__ import annotations
+
+from collections import Counter
+from math import log
+
+import numpy as np
+
+from polyteach.analysis.choice.comparing import priors
+from polyteach.analysis.choice.comparing.posteriors import log_total, weighed
+from polyteach.analysis.choice.comparing.priors import Fixed
+from polyteach.analysis.choice.comparing.stages import Tableau, compare
+from polyteach.analysis.choice.mixture import Average
+from polyteach.analysis.choice.models.means import Polynomial
+from polyteach.core.inference.distributions import t_pvalue
+
+SUSPICIOUS = 0.01  # a row is tried if its Bonferroni p-value is below this
+STRAY_LEVELS = 6  # values of x that the other rows need, for one row to be far from them
+MOST_TRIED = 2  # of each sort of row
+
+
+def gross_error(found: Tableau, fixed: Fixed, count: int) -> tuple[int, Tableau] | None:
+    """That row, of `count` in all, and the comparison without it.
+
+    A mistyped y has a Cauchy distribution as wide as the other rows. If x was mistyped, then y is
+    like the others.
+    """
+    rows, best, most = found.rows, None, 0.0
+    strays = _strays(found)
+    for row in dict.fromkeys(_suspects(found) + strays):
+        rest = compare(rows.take(np.arange(rows.n) != row), fixed)
+        if not rest.table:
+            continue
+        y, others = rows.y[row], rest.rows.y
+        middle, height = np.median(others), np.ptp(others)
+        odds = log(priors.GROSS_ERROR / count * _cauchy(y, middle, max(height, abs(middle))))
+        odds += log_total(rest.pairings) - log_total(found.pairings)
+        normal = [c for c in weighed(rest.pairings) if c.noise.family == "normal"]
+        if row in strays and normal:
+            # Such a row sets the scale of every prior, so the others alone must judge it.
+            expected = Average.of(normal).density(rows.take([row]))[0] + 1e-300
+            slip = priors.STRAY_ERROR * _cauchy(y, others.min() + height / 2, height / 2)
+            odds = max(odds, log(slip) - log(expected))
+        if odds > most:
+            best, most = (row, rest), odds
+    return best
+
+
+def _cauchy(y: float, middle: float, width: float) -> float:
+    width = width or 1.0
+    return 1 / (np.pi * width * (1 + ((y - middle) / width) ** 2)) + 1e-290
+
+
+def _strays(found: Tableau) -> list[int]:
+    """Rows whose x lies further beyond the others than those span, and far on a log scale too.
+    A mistyped x does that, and a curve can bend to meet it without leaving any residual."""
+    strays = []
+    measured = found.pilot.noise.family == "normal" and not found.exact
+    for x in found.rows.x.T if measured else []:
+        for row in (int(x.argmin()), int(x.argmax())):
+            others = np.unique(np.delete(x, row))
+            if len(others) < STRAY_LEVELS or _beyond(x[row], others) <= 1:
+                continue
+            positive = min(x[row], others[1]) > 0  # but for a blank
+            if not positive or _beyond(log(x[row]), np.log(others[others > 0])) > 0.4:
+                strays.append(row)
+    return strays[:MOST_TRIED]
+
+
+def _beyond(value: float, others: np.ndarray) -> float:
+    """How far a value lies outside some sorted others, as a share of their range."""
+    return float(max(value - others[-1], others[0] - value) / np.ptp(others))
+
+
+def _suspects(found: Tableau) -> list[int]:
+    """The rows with the most extreme studentised residuals. A gross error bends the best
+    candidate towards itself, so the low degrees on each scale are asked too."""
+    rows, scores = found.rows, Counter[int]()
+    normal = [pairing for pairing in found.pairings if pairing.noise.family == "normal"]
+    if not normal or found.exact or rows.n < 6:
+        return []
+    best = weighed([pairing for pairing in normal if pairing.noise.independent] or normal, 0)[0]
+    asked = [best.posterior()] + [
+        pairing.posterior(index)
+        for pairing in normal
+        if pairing.noise.kind == "equal"
+        and pairing.noise.independent
+        and isinstance(pairing.curve, Polynomial)
+        if "sqrt" not in (pairing.noise.y_scale, *pairing.curve.axes.scales)
+        for index, stop in enumerate(pairing.stops)
+        if stop.degree in (1, 2, 3, 5)
+    ]
+    designs = {curve: curve.columns(rows) for curve in {each.curve for each in asked}}
+    for each in asked:
+        if each.df < 3:
+            continue
+        design = designs[each.curve][:, : len(each.coef)]
+        table = each.noise.whitened(rows, design, found.known)[0] / each.sigma
+        leverage = np.sum((table[:, :-1] @ each.root) ** 2, axis=1)
+        squares = (table[:, -1] - table[:, :-1] @ each.coef) ** 2 / np.maximum(1 - leverage, 1e-9)
+        row = int(squares.argmax())
+        t = np.sqrt(squares[row] * (each.df - 1) / max(each.df - squares[row], 1e-12))
+        if rows.n * t_pvalue(t, each.df - 1) < SUSPICIOUS:
+            scores[row] = max(scores[row], t)
+    return [row for row, _ in scores.most_common(MOST_TRIED)]
