@@ -17,7 +17,7 @@ import pandas as pd
 import polyteach
 from benchmarks.harness import Row, in_turn
 
-ROWS, MANY_ROWS = 1000, 10**6
+ROWS, MANY_ROWS, WIDE_ROWS = 1000, 10**6, 3000
 
 # The peer does less than a report: no other models, explorer or words.
 PEER = """\
@@ -84,6 +84,17 @@ def report(parent: Path, rows: int, predictors: str) -> Command:
     return command
 
 
+def wide_report(parent: Path, count: int) -> Command:
+    folder, rng = Path(tempfile.mkdtemp(dir=parent)), np.random.default_rng(count)
+    table = pd.DataFrame(rng.normal(size=(WIDE_ROWS, count))).add_prefix("x")
+    columns = " ".join(f"--x {name}" for name in table)
+    y = table.x0 + table.x1 + rng.normal(size=WIDE_ROWS)
+    table.assign(y=y).round(6).to_csv(folder / "table.csv", index=False)
+    command = Command(folder, f"polyteach report table.csv {columns} --y y --json ours.json")
+    assert len(json.loads((folder / "ours.json").read_text())["coef"]) == count + 1
+    return command
+
+
 def beside_nbconvert(ours: Command) -> Row:
     cells = [nbformat.v4.new_code_cell(source) for source in PEER.split("\n---\n")]
     nbformat.write(nbformat.v4.new_notebook(cells=cells), ours.folder / "peer.ipynb")
@@ -109,3 +120,8 @@ def run() -> Iterator[Row]:
             yield Row(f"{what}: peak memory", many.memory, limit=1000, unit="MB")
             size = len(page.encode()) / 1e6
             yield Row(f"{what}: page, without any 3-D script", size, limit=2, unit="MB")
+        narrow, wide = in_turn(*(wide_report(Path(name), count) for count in (80, 320)), 3)
+        yield Row("320 predictors, 3,000 rows", wide)
+        yield Row("320 predictors: time over that of 80", wide / narrow, limit=6, unit="×")
+        widest = wide_report(Path(name), 999)
+        yield Row("999 predictors: peak memory", widest.memory, limit=1000, unit="MB")

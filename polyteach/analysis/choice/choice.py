@@ -18,6 +18,7 @@ from polyteach.analysis.choice.comparing.posteriors import choices, totals
 from polyteach.analysis.choice.comparing.request import Request, read_request
 from polyteach.analysis.choice.comparing.weighing import plain_candidate, settle_columns, weigh
 from polyteach.analysis.choice.describing import shapes_of, step_of
+from polyteach.analysis.choice.drift import SURE
 from polyteach.analysis.choice.mixture import Average
 from polyteach.analysis.choice.phrases import described, reasons
 from polyteach.analysis.choice.winner import RELATED, Winner, as_fit, find_winner
@@ -303,8 +304,7 @@ class ModelChoice(Result):
         own = self._own or ("curves" in self.given and not self.fit.degree and not self.separated)
         if self.exact or not tested or not (own or self.fit.errors == "HAC"):
             return self.probability >= RELATED and bool(tested or not own)
-        # HAC errors that were not asked for answer a search, and tend to be a little small.
-        return bool(self.fit.f_test(tested).pvalue <= (0.05 if own else 0.01))
+        return bool(self.fit.f_test(tested).pvalue <= (0.05 if own else SURE))
 
     @cached_property
     def shapes(self) -> tuple[Shape, ...]:

@@ -7,9 +7,11 @@ import numpy as np
 from polyteach.core.inference.distributions import ratio
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
+from polyteach.core.terms import degree_of
 
 CLEAR = 2.5  # standard errors of the neighbours' correlation
 MATTERS = 1.2  # times the curve's variance
+SURE = 0.01  # HAC errors that were not asked for answer a search, and tend to be a little small
 MOST_LAGS = 500
 
 
@@ -23,6 +25,12 @@ def with_drift_errors(fit: Fit) -> Fit:
     if rho * np.sqrt(fit.n) < CLEAR or dependence_factor(fit) < MATTERS:
         return fit
     return fit.with_errors("HAC", lags_for(rho, fit.n))
+
+
+def bends_by_drift(fit: Fit) -> bool:
+    """Whether HAC errors leave in doubt the highest degree, which was chosen without them."""
+    highest = [term for term in fit.terms if degree_of(term) == fit.degree]
+    return fit.errors == "HAC" and fit.f_test(highest).pvalue > SURE
 
 
 def lags_for(rho: float, count: int) -> int:

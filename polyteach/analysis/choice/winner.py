@@ -23,7 +23,7 @@ from polyteach.analysis.choice.comparing.posteriors import (
 )
 from polyteach.analysis.choice.comparing.request import Request
 from polyteach.analysis.choice.comparing.weighing import SAMPLE_ROWS
-from polyteach.analysis.choice.drift import with_drift_errors
+from polyteach.analysis.choice.drift import bends_by_drift, with_drift_errors
 from polyteach.analysis.choice.mixture import Average
 from polyteach.analysis.choice.models.from_data import in_series, rows_at, rows_of, sample
 from polyteach.analysis.choice.models.means import Polynomial
@@ -158,7 +158,10 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
             simplest = [c for c in kindred if choices(c) == choices(polynomial)] or [polynomial]
             predictions = Predictions(fit, Average(*sampled(simplest, some)), False, fit.data)
             return Winner(candidates, best, polynomial, predictions, probability, separated=True)
-        return replace(found, best=polynomial) if serves else found
+        simpler = [c for c in polynomials if 0 < c.degree < polynomial.degree]
+        if not simpler or request.robust or not bends_by_drift(found.fit):
+            return replace(found, best=polynomial) if serves else found
+        polynomials = simpler
 
 
 def as_fit(data: Data, candidate: Candidate, degree: int | None, terms: Any, noise: str) -> Fit:

@@ -39,7 +39,7 @@ def predictions_section(found: Outcome) -> Iterator[Block]:
     yield blocks.table(header, rows)
     if table.extrapolated.any():
         yield paragraph(
-            "An extrapolated point lies outside the data's range"
+            "An extrapolated point lies outside the data's range or in a wide gap between the rows"
             + ", or is a combination of values unlike any row" * bool(found.surface)
             + ".",
             "The data cannot show that the model holds there, and no interval allows for that."

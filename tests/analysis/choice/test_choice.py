@@ -297,3 +297,9 @@ def test_a_logistic_line_keeps_x_on_its_own_scale_unless_that_is_beaten():
     share = np.round(40 / (1 + np.exp(21 - 1.6 * x)))
     table = pd.DataFrame({"x": x, "y": share, "n": 40})
     assert pt.choose_model("x", "y", data=table, trials="n").chosen["x_scale"] == "linear"
+
+
+@pytest.mark.parametrize(("rows", "columns"), [(60, 30), (200, 80)])
+def test_many_predictors_do_not_make_equal_noise_look_unequal(rows, columns):
+    x = noise((rows, columns), 1)
+    assert pt.choose_model(x, x[:, :3].sum(axis=1) + noise(rows)).evidence["noise"]["equal"] > 0.8

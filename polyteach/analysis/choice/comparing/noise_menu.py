@@ -10,6 +10,7 @@ import numpy as np
 
 from polyteach.analysis.choice.comparing.posteriors import Posterior
 from polyteach.analysis.choice.comparing.priors import (
+    BELOW_ZERO,
     CORRELATIONS,
     DISPERSIONS,
     DRIFT,
@@ -62,10 +63,12 @@ def noises_that_follow(pilot: Posterior, rows: Rows, fixed: Fixed) -> list[Scatt
     scale, prior = next(iter(_y_scales(rows, fixed).items()))
     mean = pilot.curve_at(rows)
     sizes = np.abs(mean)
+    # Where the mean runs through zero, the rows whose y happens to be small would seem precise.
+    signed = min(mean.max(), -mean.min()) > BELOW_ZERO * sizes.max()
     if (
         fixed.family not in (None, "normal")
         or not sizes.any()
-        or (fixed.weighted and not fixed.noise)
+        or ((fixed.weighted or signed) and not fixed.noise)
     ):
         return []
     level = MeanSize(pilot, max(sizes.min(), 1e-9 * sizes.max()), sizes.max())

@@ -37,6 +37,7 @@ GROSS_ERROR = 0.02  # the chance that a table holds one
 STRAY_ERROR = 0.5  # the odds that a row is one, if its x is far from all the others
 
 POWERS = (0.25, 0.5, 0.75, 1.25, 1.5)
+BELOW_ZERO = 0.1  # of its height: how far a mean may cross zero, for noise to follow it
 MOST_FLOOR = 0.3  # two-part noise's constant part, as a share of the largest noise
 FANS = ((1.0, 0.6), (1.0, 0.3), (1.0, 0.12), (1.0, 0.04), (2.0, 0.2), (2.0, 0.05))  # power, floor
 PROFILE, PROFILE_DEGREES, PROFILE_ROWS = 0.06, (2, 4, 6), 12  # its prior; rows for each degree
