@@ -6,10 +6,13 @@ squares; given the residuals, θ maximises the normal likelihood. The two altern
 
 from __future__ import annotations
 
+import math
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+import pandas as pd
 import scipy
 
 from polyteach.core.errors import PolyteachError
@@ -20,6 +23,8 @@ from polyteach.core.terms import Terms
 
 MAX_STEPS = 500
 SETTLED = 1e-7  # in standard deviations of the noise
+
+Profile = Callable[[float], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,11 +79,21 @@ class NoiseModel:
     def describe(self, sigma: float, theta: float) -> str:
         return f"The noise is proportional to the mean: {100 * sigma:.3g}% of it."
 
-    def profile(self, eta: np.ndarray, residuals: np.ndarray, theta: float) -> float:
-        """−2 log-likelihood of these residuals, apart from a constant."""
-        rows = self.working(eta, theta)
-        white = whitened(rows, residuals.__getitem__, slice(None))
-        return rows.n * np.log(white @ white + 1e-300) - np.log(rows.weights).sum()  # type: ignore[arg-type]
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+        """−2 log-likelihood of these residuals as a function of θ, apart from a constant."""
+        squares = self._standardised(residuals) ** 2
+
+        def at(theta: float) -> float:
+            variance = self.variance(eta, theta)
+            return self._neg2_loglik(np.sum(squares / variance), np.log(variance).sum())
+
+        return at
+
+    def _standardised(self, residuals: np.ndarray) -> np.ndarray:
+        return residuals if self.data.weights is None else residuals * np.sqrt(self.data.weights)
+
+    def _neg2_loglik(self, rss: float, log_variances: float) -> float:
+        return self.data.n * math.log(rss + 1e-300) + log_variances
 
 
 class PowerNoise(NoiseModel):
@@ -91,6 +106,13 @@ class PowerNoise(NoiseModel):
 
     def own_variance(self, mean: np.ndarray, theta: float) -> np.ndarray:
         return np.abs(mean) ** (2 * theta)
+
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+        plain = self.variance(eta, 0.0)
+        squares = self._standardised(residuals) ** 2 / plain
+        logs = np.log(self.variance(eta, 1.0) / plain)
+        logs -= logs.mean()  # so that the variances' product stays the same
+        return lambda theta: self._neg2_loglik(squares @ np.exp(-theta * logs), 0.0)
 
     def describe(self, sigma: float, theta: float) -> str:
         return f"The noise's standard deviation is {sigma:.4g} × mean^{theta:.3g}."
@@ -170,13 +192,35 @@ class AutoregressiveNoise(NoiseModel):
         return np.ones_like(eta)
 
     def working(self, eta: np.ndarray, theta: float) -> Data:
-        (previous, steps), weights = self._order, self.data.weights
-        carry = np.tanh(theta) ** steps
+        (steps, kinds), previous, weights = self._distinct_steps, self._order[0], self.data.weights
+        carry = (np.tanh(theta) ** steps)[kinds]
         fresh = 1 - carry**2  # the share of a row's variance that the row before doesn't explain
         if weights is not None:
             carry = carry * np.sqrt(weights[previous] / weights)
         weights = (1.0 if weights is None else weights) / fresh
         return self.data.working(self.data.y, weights, Lag(previous, carry))
+
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+        """Rows as many steps after their predecessors count only by three sums."""
+        now, (steps, kinds) = self._standardised(residuals), self._distinct_steps
+        before = now[self._order[0]]
+        change = now - before  # sums of these keep their digits where ρ is near 1
+        counts = np.bincount(kinds)
+        a, b, c = (np.bincount(kinds, each) for each in (change**2, change * before, before**2))
+
+        def at(theta: float) -> float:
+            lost = 1 - np.tanh(theta) ** steps
+            fresh = lost * (2 - lost)
+            rss = np.sum((a + 2 * b * lost + c * lost**2) / fresh)
+            return self._neg2_loglik(rss, counts @ np.log(fresh))
+
+        return at
+
+    @cached_property
+    def _distinct_steps(self) -> tuple[np.ndarray, np.ndarray]:
+        """The different gaps, and which of them comes before each row."""
+        kinds, steps = pd.factorize(self._order[1])
+        return steps, kinds
 
     def first_guess(self) -> np.ndarray:
         return self.data.y
@@ -222,7 +266,9 @@ def solve_noise(data: Data, terms: Terms) -> tuple[Solution, Noise]:
         while not model.allows(eta + share * change) and share > 1e-9:
             share /= 2
         eta = eta + share * change
-        theta = _best_theta(model, eta, solution.residuals)
+        if model.bounds[0] < model.bounds[1]:
+            near = theta if step and moved < 0.1 else None  # the curve has all but settled
+            theta = _best_theta(model.profile(eta, solution.residuals), *model.bounds, near)
         if share <= 1e-9:
             break
     if moved < 1e3 * SETTLED and solution is not None:  # θ is known only to about 8 digits
@@ -233,17 +279,15 @@ def solve_noise(data: Data, terms: Terms) -> tuple[Solution, Noise]:
     )
 
 
-def _best_theta(model: NoiseModel, eta: np.ndarray, residuals: np.ndarray) -> float:
-    """Scan the range, as there may be several minima, and then refine the best."""
-    low, high = model.bounds
-    if low == high:
-        return low
+def _best_theta(profile: Profile, low: float, high: float, near: float | None) -> float:
+    """Take a step of Newton's method from `near`, if that is short. Otherwise scan the range, as
+    there may be several minima, and then refine the best."""
+    if near is not None and low + 0.01 < near < high - 0.01:
+        left, middle, right = (profile(near + offset) for offset in (-1e-4, 0, 1e-4))
+        rise, bend = (right - left) / 2, left - 2 * middle + right
+        if abs(rise) < 100 * bend:
+            return near - 1e-4 * rise / bend
     grid = np.linspace(low, high, 9)
-    best = int(np.argmin([model.profile(eta, residuals, theta) for theta in grid]))
-    return float(
-        scipy.optimize.minimize_scalar(
-            lambda theta: model.profile(eta, residuals, theta),
-            bounds=(grid[max(best - 1, 0)], grid[min(best + 1, 8)]),
-            options={"xatol": 1e-9},
-        ).x
-    )
+    best = int(np.argmin([profile(theta) for theta in grid]))
+    bounds = grid[max(best - 1, 0)], grid[min(best + 1, 8)]
+    return float(scipy.optimize.minimize_scalar(profile, bounds=bounds, options={"xatol": 1e-9}).x)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import groupby
 from typing import TYPE_CHECKING
 
@@ -12,6 +12,7 @@ import pandas as pd
 from polyteach.core.errors import PolyteachError
 from polyteach.core.estimation import families
 from polyteach.core.inference.distributions import f_pvalue, ratio
+from polyteach.core.linalg.conversion import restricted
 from polyteach.core.linalg.solution import Solution
 from polyteach.core.solver import solve
 from polyteach.core.terms import Term, Terms, Wave, degree_of, is_power
@@ -77,6 +78,14 @@ def _beyond(solution: Solution, tested: Terms) -> np.ndarray:
         return np.linalg.qr(solution.r_inverse[[basis.positions[term] for term in tested]].T)[0]
     if not (kept := tuple(term for term in basis.terms if term not in gone)):
         return np.eye(len(tested))
+    if basis.mix is None:
+        # The smaller model's functions are combinations of these, which spares a pass over the
+        # rows unless they cancel.
+        mix = np.asarray(restricted(replace(basis, terms=kept)).mix, dtype=float)
+        q, r = np.linalg.qr(solution.r @ mix, mode="complete")
+        sizes = np.linalg.norm(np.abs(solution.r) @ np.abs(mix), axis=0)
+        if np.linalg.svd(r / sizes, compute_uv=False)[-1] > 1e-3:
+            return q[:, len(kept) :]
     smaller = solve(solution.data, kept)
     pairs = zip(solution.q_blocks(), smaller.q_blocks(solution.blocks()), strict=True)
     span = np.sum([q.T @ other for (_, q), (_, other) in pairs], axis=0)
