@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -182,7 +183,7 @@ class FitStatistics(Result):
     @property
     def sigma(self) -> float:
         """The residual standard deviation at weight 1: √(RSS / df_resid), or √`dispersion`."""
-        return float(np.sqrt(self.dispersion))
+        return math.sqrt(self.dispersion)
 
     @property
     def noise_parameter(self) -> float | None:
@@ -252,7 +253,7 @@ class FitStatistics(Result):
     @cached_property
     def noise_root(self) -> np.ndarray:
         """S such that SS' is the covariance of the orthonormal coefficients."""
-        if self.sigma == 0 or self.errors == "classical":
+        if self.errors == "classical" or self.sigma == 0:
             return self.sigma * np.eye(len(self.terms))
         if self.errors == "cluster":
             cluster_df(self.data)  # refuses too few subjects

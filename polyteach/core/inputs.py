@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import replace
 from functools import lru_cache
 from numbers import Real
@@ -42,7 +43,7 @@ def prepare(
         return _again(x if isinstance(x, Data) else x.data, y, weights, options)  # type: ignore[attr-defined]
     if y is None:
         raise PolyteachError("Give y, the values to be explained, after x.")
-    groups, blocks, subject, trials = (options.pop(name, None) for name in COLUMN_OPTIONS)
+    groups, blocks, subject, trials = [options.pop(name, None) for name in COLUMN_OPTIONS]
     xs, roles = _predictors(named_columns(x, data), groups, blocks, data)
     rule = read_rule(weights) if data is None or not _names_column(weights, data) else None
     given = {"y": named_values(y, data, "y")}
@@ -60,7 +61,8 @@ def prepare(
     variables, table, labels, dropped = _complete_rows([*xs, *given.values()], roles)
 
     d = len(xs)
-    column, name = dict(zip(given, table[d:], strict=True)), {r: n for r, (n, _) in given.items()}
+    column = {role: table[i] for i, role in enumerate(given, d)}
+    name = {role: named[0] for role, named in given.items()}
     spec = Specification(
         tuple(variables[:d]),
         variables[d],
@@ -143,14 +145,14 @@ def _complete_rows(
     labels, dropped, described = shared_index(given), (), list(variables)
     # A copy, so that later changes to the user's arrays can't alter a result.
     table = np.array(columns, dtype=float)
-    if not table.size or np.isnan(low := table.min(axis=1)).any():
+    if not table.size or any(map(math.isnan, low := table.min(axis=1).tolist())):
         table, labels, dropped = _drop_incomplete(table, names, labels)
         for i, variable in enumerate(variables):
             if variable.levels and roles[i] != "outcome":  # a level may have lost all its rows
                 used, table[i] = np.unique(table[i], return_inverse=True)
                 described[i] = replace(variable, levels=tuple(variable.decode(used)))
-        low = table.min(axis=1)
-    for limits in zip(names, roles, low.tolist(), table.max(axis=1).tolist(), strict=True):
+        low = table.min(axis=1).tolist()
+    for limits in zip(names, roles, low, table.max(axis=1).tolist(), strict=True):
         _check_range(*limits)
     return described, table, labels, dropped
 

@@ -1,6 +1,5 @@
 """Least squares by one triangular factorisation, as fast as the data's conditioning allows."""
 
-from contextlib import nullcontext
 from dataclasses import replace
 
 import numpy as np
@@ -11,7 +10,7 @@ from polyteach.core.linalg.gram import LARGE_CONDITION, solve_by_gram
 from polyteach.core.linalg.householder import invert, solve_by_qr, splits_into_cells
 from polyteach.core.linalg.newton import Basis, newton_basis
 from polyteach.core.linalg.solution import SMALL_ROWS, Solution
-from polyteach.core.linalg.threads import one_thread
+from polyteach.core.linalg.threads import threads_for
 from polyteach.core.observations import Data
 from polyteach.core.terms import Terms, degree_of
 
@@ -21,7 +20,6 @@ CHEAP_VALUES = 2**17  # a design with no more entries costs little in 32 digits
 SMALL_CONDITION = 100  # beyond this a cheap design uses 32 digits
 DEPENDENT = 1e12  # beyond this a term is a combination of others, up to rounding
 HOPELESS = 1e21  # beyond this even 32 digits would not leave ten
-TINY_VALUES, WIDE_TERMS = 5000, 200
 
 
 def solve(data: Data, terms: Terms, guess: Solution | None = None) -> Solution:
@@ -30,10 +28,8 @@ def solve(data: Data, terms: Terms, guess: Solution | None = None) -> Solution:
     A `guess`, the same terms solved with other weights, saves time.
     """
     data.require_least_squares("This analysis")
-    # A tiny design starts no threads, and only a wide one gains by them.
-    limited = data.n * len(terms) > TINY_VALUES and len(terms) < WIDE_TERMS
     # A failure shows in the condition, and is dealt with below.
-    with np.errstate(all="ignore"), one_thread() if limited else nullcontext():
+    with np.errstate(all="ignore"), threads_for(data.n, len(terms)):
         many = data.n > SMALL_ROWS and not splits_into_cells(data)
         if many and (quick := solve_by_gram(data, terms, guess)):
             return quick

@@ -70,7 +70,7 @@ def figure(
     )
     if "inline" in plt.get_backend():
         # A notebook draws the figure to show it. Before that pyplot would draw it for no one.
-        fig.canvas.draw_idle = lambda *_, **__: None  # type: ignore[method-assign]
+        fig.canvas.draw_idle = lambda *_, **__: None
     for ax in fig.axes:
         dress(ax)
     return fig, panels

@@ -27,6 +27,18 @@ ESTIMATE = -1  # the key, in a row of T, of that row times the solution's c
 class Downdated:
     """The least-squares fit of some of a solution's terms. Dropping one changes it in place."""
 
+    kept: np.ndarray  # the positions of the terms that are left
+    coef: np.ndarray  # their raw coefficients
+    spread: np.ndarray  # the standard errors if σ were 1
+    effects: np.ndarray  # coef / spread: dropping a term adds its square to the RSS
+    shift: np.ndarray  # how far c has moved. Kept apart, so that a large y costs no digits
+    rss: float
+    # U, and below it TU: each raw coefficient as a combination of independent ones. Those rows
+    # are divided by T's `_sizes`, so that no square overflows, and then have these `_lengths`.
+    _roots: np.ndarray
+    _sizes: np.ndarray
+    _lengths: np.ndarray
+
     def __init__(self, fit: Fit) -> None:
         self.solution = solution = fit.solution.best
         p = len(fit.terms)
@@ -73,10 +85,7 @@ class Downdated:
 
     def _start(self, root: np.ndarray, shift: np.ndarray, rss: float) -> None:
         p = len(root)
-        self.kept, self.rss = np.arange(p), rss  # the positions of the terms that are left
-        self.shift = shift  # how far c has moved. Kept apart, so that a large y costs no digits
-        # U, and below it TU: each raw coefficient as a combination of independent ones. Those rows
-        # are divided by T's sizes, so that no square overflows.
+        self.kept, self.shift, self.rss = np.arange(p), shift, rss
         self._roots, self._sizes = np.empty((2 * p, p), order="F"), np.empty(p)
         self._roots[:p] = root
         self._renew(self.kept)
@@ -99,12 +108,12 @@ class Downdated:
         """Some rows of TU afresh. The reflections keep the others up to date."""
         matrix = self._rounded[rows, :-1]
         self._sizes[rows] = sizes = np.abs(matrix).max(axis=1)
-        used = matrix.any(axis=0).nonzero()[0]
+        used = np.flatnonzero(matrix.any(axis=0))
         self._roots[len(self.shift) + rows] = matrix[:, used] / sizes[:, None] @ self._roots[used]
 
     def _read(self) -> None:
         directions, kept = self._roots[len(self.shift) :], self.kept
         self._lengths = np.sqrt(np.einsum("ij,ij->i", directions, directions)[kept])
         self.coef = (self._rounded[:, -1] + self._rounded[:, :-1] @ self.shift)[kept]
-        self.spread = self._lengths * self._sizes[kept]  # the standard errors if σ were 1
-        self.effects = self.coef / self.spread  # dropping a term adds its square to the RSS
+        self.spread = self._lengths * self._sizes[kept]
+        self.effects = self.coef / self.spread

@@ -70,8 +70,8 @@ def hidden_extrapolation(
     prepared = read_rows(x, y, data, weights, **model)
     if len(prepared.numeric) < 2:
         raise PolyteachError(
-            "Extrapolation can hide only among two or more predictors. With one, compare x with "
-            "its range, or see forecast_fan."
+            "Extrapolation can hide only among two or more predictors. With one, see the column "
+            "extrapolated of Fit.interval, or forecast_fan."
         )
     points = np.empty((0, len(prepared.names))) if at is None else prepared.encode(at)
     if isinstance(x, Fit) and degree is None and not model:

@@ -24,6 +24,7 @@ from polyteach.analysis.planning.space import Space, combinations, listed_space,
 from polyteach.core.arguments import one_of, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import count
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
 from polyteach.core.solver import solve
@@ -77,6 +78,7 @@ class Design(Result):
         return {name: matrix for name, matrix in matrices.items() if not is_singular(matrix)}
 
     @cached_property
+    @one_thread()
     def comparison(self) -> pd.DataFrame:
         """The largest and average variance, and the D-efficiency, beside equal spacing's."""
         fine, rows = np.concatenate([fine_grid(self.space, self.model), self.x]), {}
@@ -176,6 +178,7 @@ class Design(Result):
         return f"{text}{noise}. To check the model, plan for one degree more."
 
 
+@one_thread()
 def design(
     region: Mapping[str, ArrayLike] | pd.DataFrame | Fit | None = None,
     degree: int | None = None,

@@ -14,6 +14,7 @@ from numpy.typing import ArrayLike
 from polyteach.analysis.degree.candidates import DegreeFits, candidates
 from polyteach.analysis.simulation.scenario import Scenario, read_scenario
 from polyteach.core.arguments import whole_number
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
 from polyteach.core.typing import NewValues, Predictors, Table
@@ -102,6 +103,7 @@ class BiasVariance(Result):
         return self._averages(self._exact_moments)
 
     @cached_property
+    @one_thread()
     def simulated(self) -> pd.DataFrame:
         """The same, with the mean and variance of `runs` fits in place of the formulas."""
         effects, rss = [], 0.0
@@ -180,6 +182,7 @@ class BiasVariance(Result):
         return f"{text} A degree above {top} may do better." if self.degree == top else text
 
     @cached_property
+    @one_thread()
     def _exact_moments(self) -> Moments:
         """Q'y has mean Q'f and covariance Q'ΣQ, where Σ holds the noise's variances."""
         solution, f, noise = self.fits.solution, self.setting.data.y, self.setting.noise

@@ -18,6 +18,7 @@ from polyteach.core.arguments import one_of, probability, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inference.covariance import FULL_LEVERAGE
 from polyteach.core.inference.distributions import t_multiplier
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
 from polyteach.core.typing import NewValues, Predictors, Table
@@ -101,6 +102,7 @@ def coverage(
     return simulate(Refitter(scenario, fits, rule, errors), level, scenario.runs(runs), seed)
 
 
+@one_thread()
 def simulate(refitter: Refitter, level: float, runs: int, seed: int) -> Coverage:
     """Tally the intervals of `runs` samples, a batch at a time."""
     scenario = refitter.scenario

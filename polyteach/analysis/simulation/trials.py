@@ -71,7 +71,7 @@ class Trials:
 
     truth: TrueCurve
     noise: np.ndarray
-    options: dict[str, float]  # for `NestedModels`
+    options: dict[str, Any]  # for `NestedModels`
 
     @cached_property
     def y(self) -> np.ndarray:

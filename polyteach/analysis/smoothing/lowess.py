@@ -14,6 +14,7 @@ from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.smoothing.smoother import Smooth
 from polyteach.analysis.smoothing.spline import spread_knots
 from polyteach.core.errors import PolyteachError
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.specification.options import ModelOptions
@@ -27,6 +28,7 @@ NODES = 12  # tricube × distance² is a polynomial of degree 11
 BLOCK_VALUES = 24_000  # so that the work stays in the processor's cache
 
 
+@one_thread()
 def lowess(
     x: Predictors | Fit,
     y: Column | None = None,

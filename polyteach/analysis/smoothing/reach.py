@@ -17,6 +17,7 @@ from polyteach.analysis.smoothing.spline import spline
 from polyteach.core.arguments import whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import format_number
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
@@ -29,6 +30,7 @@ GRID = 401
 FAR = 1 / 3  # "far away" is more than this share of the range of x
 
 
+@one_thread()
 def compare_smoothers(
     x: Predictors | Fit,
     y: Column | None = None,
@@ -113,6 +115,7 @@ class Comparison(Result):
         )
 
 
+@one_thread()
 def reach(
     x: Predictors | Fit,
     y: Column | None = None,
@@ -175,6 +178,7 @@ class Reach(Result):
         return float(self.compared.data.x[self.row, 0])
 
     @cached_property
+    @one_thread()
     def changes(self) -> pd.DataFrame:
         """Each curve's change along the range of x, on the scales that were fitted."""
         low, high = self.compared.data.ranges[:, 0]

@@ -14,6 +14,7 @@ from polyteach.analysis.smoothing.smoother import Smooth, shrunk_kernel
 from polyteach.core.arguments import whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import listed
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.specification.options import ModelOptions
@@ -34,6 +35,7 @@ class RegressionSpline(Smooth):
     plotter = "knots:plot_regression_spline"
 
 
+@one_thread()
 def regression_spline(
     x: Predictors | Fit,
     y: Column | None = None,

@@ -132,6 +132,7 @@ def ridge(
     return _penalise(solution, name, basis, columns, int(np.sum(costs == 0)), penalty, edf)
 
 
+@one_thread()
 def curvature_penalty(
     x: Predictors | Fit,
     y: Column | None = None,

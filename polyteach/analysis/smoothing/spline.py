@@ -12,6 +12,7 @@ import scipy
 from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.smoothing.shrinkage import Shrinkage
 from polyteach.analysis.smoothing.smoother import Penalised
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.specification.options import ModelOptions
@@ -27,6 +28,7 @@ class Spline(Penalised):
     knots: np.ndarray  # the values of x at which the cubics join
 
 
+@one_thread()
 def spline(
     x: Predictors | Fit,
     y: Column | None = None,

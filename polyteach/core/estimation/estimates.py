@@ -9,6 +9,7 @@ from polyteach.core.estimation.aliasing import Aliasing, aliasing
 from polyteach.core.estimation.families import SeparationError, solve_family
 from polyteach.core.estimation.noise import Noise, solve_noise
 from polyteach.core.linalg.solution import Solution
+from polyteach.core.linalg.threads import threads_for
 from polyteach.core.observations import Data
 from polyteach.core.solver import solve
 from polyteach.core.terms import Terms
@@ -45,9 +46,10 @@ def estimate(
 
 
 def _estimate(data: Data, terms: Terms, eta: np.ndarray | None) -> tuple[Solution, Estimation]:
-    if data.spec.family != "normal":
-        return solve_family(data, terms, eta), Estimation(data)
-    if data.spec.noise != "equal":
+    if data.spec.least_squares:
+        return solve(data, terms), LEAST_SQUARES
+    with threads_for(data.n, len(terms)):
+        if data.spec.family != "normal":
+            return solve_family(data, terms, eta), Estimation(data)
         solution, noise = solve_noise(data, terms)
-        return solution, Estimation(data, noise)
-    return solve(data, terms), LEAST_SQUARES
+    return solution, Estimation(data, noise)

@@ -12,6 +12,7 @@ from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import listed
 from polyteach.core.inference.distributions import chi2_pvalue, f_pvalue, ratio
 from polyteach.core.inference.hypotheses import FTest
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.result import Result
 from polyteach.core.solver import solve
 from polyteach.core.terms import in_order, terms_for
@@ -43,6 +44,7 @@ class ResidualTests(Result):
         return f"At the 5% level the residuals show {listed(found) or 'nothing amiss'}."
 
 
+@one_thread()
 def residual_tests(fit: Fit) -> ResidualTests:
     """Test the weighted residuals, in the order of the rows."""
     if fit.df_resid < 2 or fit.rss == 0:

@@ -22,7 +22,8 @@ def solve_by_qr(data: Data, basis: Basis) -> Solution:
     r, effects = triangle[:p, :p], triangle[:p, p]
     r_inverse, conditions = invert(r)
     coef = DoubleDouble.of(r_inverse @ effects)
-    return Solution(data, basis, r, r_inverse, coef, rss, conditions.max(), low_noise(data, rss))
+    condition = conditions.item(conditions.argmax())  # quicker than max, on so few
+    return Solution(data, basis, r, r_inverse, coef, rss, condition, low_noise(data, rss))
 
 
 def factorise(data: Data, basis: Basis) -> np.ndarray:
@@ -93,7 +94,7 @@ def invert(r: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     if singular:
         lengths[lengths == 0] = 1.0
         inverse, _ = lapack.dtrtri(r + np.diag(1e-20 * lengths))
-    return inverse, np.abs(inverse * lengths[:, None]).max(axis=0)
+    return inverse, np.maximum.reduce(np.abs(inverse * lengths[:, None]))
 
 
 def low_noise(data: Data, rss: float) -> bool:

@@ -187,7 +187,8 @@ def newton_basis(data: Data, terms: Terms) -> Basis:
 def _middle(x: np.ndarray, weights: np.ndarray | None) -> tuple[float, Any]:
     """The weighted median, which is the first node; and how much each row counts."""
     if weights is None:
-        return np.partition(x, len(x) // 2)[len(x) // 2], 1.0
+        (x := x.copy()).partition(len(x) // 2)
+        return x.item(len(x) // 2), 1.0
     order = np.argsort(x)
     total = np.cumsum(weights[order])
     return x[order[np.searchsorted(total, total[-1] / 2)]], np.sqrt(weights / weights.max())

@@ -23,7 +23,9 @@ MAX_REFINEMENTS = 5
 def blocks(rows: int, columns: int) -> list[slice]:
     """Runs of rows that are small enough to work on at once."""
     size = max(BLOCK_VALUES // max(columns, 6), 1024)
-    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
+    if rows <= size:
+        return [slice(0, size)]
+    return [slice(start, start + size) for start in range(0, rows, size)]
 
 
 def whitened(data: Data, values: Callable[[Any], np.ndarray], rows: slice) -> np.ndarray:
@@ -33,6 +35,13 @@ def whitened(data: Data, values: Callable[[Any], np.ndarray], rows: slice) -> np
     if data.lag is not None:
         result = result - data.lag.carry[rows] * values(data.lag.previous[rows])
     return result if data.weights is None else result * np.sqrt(data.weights[rows])
+
+
+def _typical_y(data: Data) -> float:
+    """The median size of √w·y where it is not zero, from a sample of many rows."""
+    sizes = np.abs(data.y if data.weights is None else data.y * np.sqrt(data.weights))
+    sizes = sizes[sizes > 0]
+    return float(np.median(sizes[:: len(sizes) // SMALL_ROWS + 1])) if len(sizes) else 0.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -129,11 +138,8 @@ class Solution:
     @cached_property
     def refined(self) -> Solution:
         """Correct the coefficients, with the residuals and A'Wr in double-double."""
-        coef, size = self.coef, np.abs(self.data.y)
-        weighted = size if self.data.weights is None else size * np.sqrt(self.data.weights)
-        sizes = weighted[weighted > 0] if self.low_noise else weighted[:0]
-        typical = np.median(sizes[:: len(sizes) // SMALL_ROWS + 1]) if len(sizes) else 0.0
-        nothing = self.data.n * (1e-24 * typical) ** 2
+        coef = self.coef
+        nothing = self.data.n * (1e-24 * _typical_y(self.data)) ** 2 if self.low_noise else 0.0
         for _ in range(MAX_REFINEMENTS):
             gradient, squares = self._gradient(coef)
             step = gradient @ self.r_inverse

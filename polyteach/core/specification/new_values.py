@@ -27,7 +27,7 @@ def encode(spec: Specification, new_x: Any) -> tuple[np.ndarray, pd.Index | None
     if len({len(column) for column in numbers} - {1}) > 1:
         raise PolyteachError("The new values of the predictors differ in length.")
     x = np.array(np.broadcast_arrays(*numbers) if len(numbers) > 1 else numbers, dtype=float).T
-    if not np.isfinite(x).all():
+    if np.count_nonzero(np.isfinite(x)) < x.size:
         raise PolyteachError("The new values include a missing or infinite one. Leave it out.")
     return x, rows if rows is not None and len(rows) == len(x) else None
 

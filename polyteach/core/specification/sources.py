@@ -15,6 +15,8 @@ Named = tuple[str, Any]
 
 def named_values(values: Any, data: Any, default: str) -> Named:
     """A name and values, given values or the name of a column."""
+    if type(values) is np.ndarray:
+        return default, values
     if isinstance(values, str) or (data is not None and isinstance(values, int)):
         if data is None:
             raise PolyteachError(f"{values!r} looks like a column name. Pass the table as data=.")

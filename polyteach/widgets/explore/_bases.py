@@ -13,6 +13,7 @@ from polyteach.analysis.conditioning.design_matrix import DesignMatrix, design_m
 from polyteach.analysis.given import degree_for, read_rows, require_plain
 from polyteach.core.forms.bases import BASES, basis_name
 from polyteach.core.linalg.solution import Solution
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.solver import solve
 from polyteach.core.specification.variables import Predictor
@@ -29,6 +30,7 @@ from polyteach.widgets.view import plain
 LOWEST = -48  # the power of ten at which the singular values' axis stops
 
 
+@one_thread()
 def bases(
     x: Predictors | Fit | None = None,
     y: Column | None = None,

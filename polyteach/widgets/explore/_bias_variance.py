@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from polyteach.analysis.degree.candidates import candidates
 from polyteach.analysis.simulation.bias_variance import BiasVariance
 from polyteach.analysis.simulation.scenario import Scenario, like, read_scenario
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Predictors, Table
 from polyteach.plots import style
@@ -23,6 +24,7 @@ SIZES, NOISES = (0.5, 1, 3, 10), (1 / 3, 1, 2)  # as multiples of those given
 MOST_ROWS = 100_000  # in a sample
 
 
+@one_thread()
 def bias_variance(
     truth: Callable[..., ArrayLike] | Fit | None = None,
     x: Predictors | int | None = None,

@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from polyteach.analysis.degree import criteria
 from polyteach.analysis.simulation.coverage import coverage as count_coverage
 from polyteach.analysis.simulation.scenario import read_scenario
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Predictors, Table
 from polyteach.plots import style
@@ -31,6 +32,7 @@ def usual_degree(truth: Any) -> int:
     return max(truth.degree, 1) if isinstance(truth, Fit) else 2
 
 
+@one_thread()
 def coverage(
     truth: Callable[..., ArrayLike] | Fit | None = None,
     x: Predictors | int | None = None,

@@ -11,6 +11,7 @@ from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.simulation.scenario import read_scenario
 from polyteach.analysis.smoothing.regression_spline import fit_pieces
 from polyteach.core.errors import PolyteachError
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Column, NewValues, Predictors, Table
@@ -26,6 +27,7 @@ PIECES = {"Straight": 1, "Cubic": 3}
 MOST_PLACES, GRID = 12, 240
 
 
+@one_thread()
 def knots(
     x: Predictors | Fit | None = None,
     y: Column | None = None,

@@ -13,6 +13,7 @@ from polyteach.analysis.smoothing.ridge import curvature_penalty, ridge
 from polyteach.analysis.smoothing.spline import spline
 from polyteach.core.arguments import whole_number
 from polyteach.core.errors import PolyteachError
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Column, Predictors, Table
@@ -33,6 +34,7 @@ MEANINGS = {
 }
 
 
+@one_thread()
 def penalty(
     x: Predictors | Fit | None = None,
     y: Column | None = None,

@@ -4,6 +4,7 @@ import numpy as np
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import rounded
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Column, Predictors, Table
 from polyteach.data.biology import penguins
@@ -16,6 +17,7 @@ from polyteach.widgets.explore._groups import lines_by_group, sample_of
 SHARES = [k / 10 for k in range(11)]
 
 
+@one_thread()
 def pooling(
     x: Predictors | Fit | None = None, y: Column | None = None, *, data: Table | None = None
 ) -> Explorer:

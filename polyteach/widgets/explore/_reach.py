@@ -7,6 +7,7 @@ import numpy as np
 from polyteach.analysis.given import read_rows, require_plain
 from polyteach.analysis.smoothing.reach import FAR, comparisons
 from polyteach.core.errors import PolyteachError
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Column, Predictors, Table
 from polyteach.plots import style
@@ -20,6 +21,7 @@ DEGREES, USUAL_DEGREE = (3, 5, 7, 9, 11, 13), 9
 MOST_DRAGGED, GRID = 50, 110
 
 
+@one_thread()
 def reach(
     x: Predictors | Fit | None = None,
     y: Column | None = None,

@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 
 from polyteach.analysis.simulation.coverage import coverage
 from polyteach.analysis.simulation.scenario import Scenario, read_scenario
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.polynomial import Fit
 from polyteach.core.typing import Predictors, Table
 from polyteach.plots import style
@@ -28,6 +29,7 @@ METHODS = {
 }
 
 
+@one_thread()
 def unequal_noise(
     truth: Callable[..., ArrayLike] | Fit | None = None,
     x: Predictors | int | None = None,
