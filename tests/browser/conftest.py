@@ -20,7 +20,19 @@ def browser():
 
 
 @pytest.fixture
-def open_page(browser):
+def load(browser):
+    """How the browser loads a file. Another browser's tests override this."""
+
+    def in_chromium(path, **options):
+        page = watch(browser.new_context(offline=True, **options).new_page())
+        page.goto(path.as_uri())
+        return page
+
+    return in_chromium
+
+
+@pytest.fixture
+def open_page(load):
     """`open_page(path, **context_options)` opens an HTML file with the network off.
 
     The page's `requests` and `errors` lists must still be empty when the test ends.
@@ -29,9 +41,7 @@ def open_page(browser):
 
     def open_file(path, **options):
         options = {"viewport": {"width": 1280, "height": 900}, **options}
-        page = watch(browser.new_context(offline=True, **options).new_page())
-        pages.append(page)
-        page.goto(path.resolve().as_uri())
+        pages.append(page := load(path.resolve(), **options))
         if options.get("java_script_enabled", True):
             page.wait_for_function(READY_PAGE)
         return page

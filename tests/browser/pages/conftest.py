@@ -7,7 +7,6 @@ from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook, new_outp
 
 from polyteach.reports.notebook_page import notebook_html
 from polyteach.reports.page import write_atomically
-from tests.browser.driving import READY_PAGE
 
 OTHER_BROWSER = os.environ.get("POLYTEACH_BROWSER")  # "firefox" or "webkit"
 
@@ -40,19 +39,10 @@ if OTHER_BROWSER:
             browser.driver.quit()
 
     @pytest.fixture
-    def open_page(browsers, tmp_path_factory):
-        pages = []
-
-        def open_file(path, **options):
+    def load(browsers, tmp_path_factory):
+        def in_other_browser(path, **options):
             if (dark := options.get("color_scheme") == "dark") not in browsers:
                 browsers[dark] = Browser(OTHER_BROWSER, dark, tmp_path_factory.mktemp("frames"))
-            options = {"viewport": {"width": 1280, "height": 900}, **options}
-            pages.append(page := browsers[dark].open(path.resolve(), **options))
-            if options.get("java_script_enabled", True):
-                page.wait_for_function(READY_PAGE)
-            return page
+            return browsers[dark].open(path, **options)
 
-        yield open_file
-        for page in pages:
-            page.context.close()
-        assert [error for page in pages for error in page.errors] == []
+        return in_other_browser
