@@ -59,8 +59,11 @@ class Curve:
     def laid_out(self, rows: Rows) -> Self:
         """The curve without the columns that these rows can't estimate, nor the candidates that
         would add nothing or leave too few residual degrees of freedom."""
-        stage_of, blocks = zip(*self._blocks(rows, self.axes(rows.x)), strict=True)
-        kept = _estimable(np.hstack(blocks))
+        for step in sorted({rows.n // 4000 + 1, 1}, reverse=True):  # what a few can, all can
+            some = rows.take(slice(None, None, step))
+            stage_of, blocks = zip(*self._blocks(some, self.axes(some.x)), strict=True)
+            if (kept := _estimable(np.hstack(blocks))).all():
+                break
         ends = np.cumsum([block.shape[1] for block in blocks])
         ends = np.cumsum(kept)[ends - 1]
         edges, sizes = np.unique(ends), dict(zip(stage_of, ends, strict=True))
