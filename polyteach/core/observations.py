@@ -25,6 +25,22 @@ class Lag(NamedTuple):
     carry: np.ndarray
 
 
+def distinct_rows(columns: np.ndarray) -> np.ndarray:
+    """A code for each row, counting from 0 in order of first appearance.
+
+    >>> distinct_rows(np.array([[5, 1], [5, 2], [5, 1]]))
+    array([0, 1, 0])
+    """
+    if np.diff(np.sort(columns[:, 0])).all():
+        return np.arange(len(columns))
+    codes = pd.factorize(columns[:, 0])[0]
+    for column in columns.T[1:]:
+        shared = np.flatnonzero(np.bincount(codes)[codes] > 1)  # only these can still be parted
+        pairs = codes[shared] * len(codes) + pd.factorize(column[shared])[0]
+        codes[shared] = codes.max() + 1 + pd.factorize(pairs)[0]
+    return pd.factorize(codes)[0] if columns.shape[1] > 1 else codes
+
+
 @dataclass(frozen=True, eq=False)
 class Data:
     """Complete rows of finite numbers."""
@@ -91,6 +107,11 @@ class Data:
     def cells(self) -> np.ndarray:
         """Each row's combination of groups, as a code."""
         return self.cells_of(self.x)
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        """Each row's combination of all the predictors, as a code. Repeats share one."""
+        return distinct_rows(self.x)
 
     def cells_of(self, x: np.ndarray) -> np.ndarray:
         codes = np.zeros(len(x), dtype=np.int64)

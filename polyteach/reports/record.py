@@ -23,6 +23,7 @@ from polyteach.reports.model.outcome import Outcome
 from polyteach.reports.text.finding import finding
 from polyteach.reports.text.formulas import python_formula, spreadsheet_formula, written_out
 
+MANY_ROWS = 100_000  # beyond which the table of a surface's degrees ends just above its own
 FORMAT = 2  # of the JSON; raised only if a key changes its meaning
 
 
@@ -141,7 +142,9 @@ def _rules(found: Outcome) -> dict[str, Any]:
     data = found.fit.data
     with suppress(PolyteachError):
         rows = replace(data.working(data.y, data.weights), subjects=None)
-        selection = select_degree(rows, max_degree=found.options.max_degree)
+        large = data.n > MANY_ROWS and len(data.numeric) > 1 and found.fit.degree > 1
+        top = found.options.max_degree or (found.fit.degree + 1 if large else None)
+        selection = select_degree(rows, max_degree=top)
         return {"choices": selection.choices, "degrees": selection.table.reset_index()}
     return {"choices": None, "degrees": None}
 

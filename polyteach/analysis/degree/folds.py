@@ -7,12 +7,11 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-import pandas as pd
 
 from polyteach.core.arguments import one_of, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import listed
-from polyteach.core.observations import Data
+from polyteach.core.observations import Data, distinct_rows
 
 SPLITS = ("shuffled", "blocks", "forward")
 DEFAULT_FOLDS, FORWARD_FOLDS = 10, 5
@@ -39,11 +38,7 @@ class Clusters:
                 data.x[:, chosen],
                 f"values of {listed([data.names[v] for v in chosen])}",
             )
-        if np.diff(np.sort(columns[:, 0])).all():
-            return cls(data, split, None, data.n, "rows")
-        codes = np.zeros(data.n, dtype=np.intp)
-        for column in columns.T:
-            codes = pd.factorize(codes * data.n + pd.factorize(column)[0])[0]
+        codes = distinct_rows(columns)
         count = int(codes.max()) + 1
         return (
             cls(data, split, codes, count, name)

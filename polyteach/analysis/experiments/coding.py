@@ -10,6 +10,8 @@ from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.terms import label
 
+MEASURED = 100  # a predictor with more values than this was not set by a design
+
 
 def coding(data: Data) -> tuple[np.ndarray, np.ndarray]:
     """Each predictor's centre, and the step from there to +1.
@@ -24,6 +26,8 @@ def coding(data: Data) -> tuple[np.ndarray, np.ndarray]:
     """
     (low, high), numeric = data.ranges, data.numeric
     centre, half = (low + high) / 2, (high - low) / 2
+    if all(len(np.unique(data.x[:1000, v])) > MEASURED for v in numeric):
+        return centre, half
     away = np.abs(data.x[:, numeric] - centre[numeric])
     off = away > half[numeric] / 100
     corners = off.sum(axis=1) == off.sum(axis=1).max()

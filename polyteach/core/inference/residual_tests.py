@@ -65,14 +65,11 @@ def residual_tests(fit: Fit) -> ResidualTests:
 
 def lack_of_fit(fit: Fit) -> FTest | None:
     """Where x repeats: do the groups' means stray from the curve more than their scatter allows?"""
-    rows, group = fit.solution.data, np.zeros(fit.n, dtype=np.intp)
+    rows = fit.solution.data
     if rows.lag is not None or fit.errors == "cluster":  # such repeats are not independent
         return None
-    for column in fit.data.x.T:
-        codes = pd.factorize(column)[0]
-        group = pd.factorize(group * fit.n + codes)[0] if group.any() else codes
-        if (groups := int(group.max()) + 1) == fit.n:  # no row repeats another
-            return None
+    group = fit.data.places
+    groups = int(group.max()) + 1
     df = (groups - len(fit.terms), fit.n - groups)
     if min(df) < 1:
         return None

@@ -51,10 +51,11 @@ class Curve:
 
     def columns(self, rows: Rows) -> np.ndarray:
         u = self.axes(rows.x)
-        free, rest = np.hstack([block for _, block in self._blocks(rows, u)]), self.penalised(u)
+        free = np.vstack([block.T for _, block in self._blocks(rows, u)])[self.kept]
+        rest = self.penalised(u)
         if self.curves == "separate" and rest.size:
             rest = _products(np.c_[1 - rows.crossed.sum(axis=1), rows.crossed], rest)
-        return np.hstack([free[:, self.kept], rest])
+        return np.vstack([free, rest.T]).T if rest.size else free.T
 
     def laid_out(self, rows: Rows) -> Self:
         """The curve without the columns that these rows can't estimate, nor the candidates that
@@ -103,12 +104,12 @@ class Polynomial(Curve):
     powers: tuple[np.ndarray, ...]  # for each stage, a row of exponents for each term
 
     def stages(self, u: np.ndarray) -> list[np.ndarray]:
-        legendre = legvander(u, len(self.powers))
+        legendre = legvander(u.T.copy(), len(self.powers))
         stages = []
         for powers in self.powers:
-            columns = np.ones((len(u), len(powers)))
+            columns = np.ones((len(u), len(powers)), order="F")
             for term, v in zip(*np.nonzero(powers), strict=True):
-                columns[:, term] *= legendre[:, v, powers[term, v]]
+                columns[:, term] *= legendre[v, :, powers[term, v]]
             stages.append(columns)
         return stages
 
