@@ -39,6 +39,7 @@ class Equation:
     terms: Terms
     coef: tuple[str, ...]
     digits: int
+    unrounded: tuple[float, ...]
 
     @property
     def response(self) -> str:
@@ -105,13 +106,16 @@ class Equation:
         return dict(zip(map(group_name, names), map(self._within, cells), strict=True))
 
     def _within(self, cell: dict[int, str]) -> Equation:
-        sums: dict[Term, Decimal] = {}
-        for term, coef in zip(self.terms, self.coef, strict=True):
+        """Each sum is rounded afresh, by no more than its parts were."""
+        sums: dict[Term, np.ndarray] = {}
+        for term, coef, value in zip(self.terms, self.coef, self.unrounded, strict=True):
             if all(not term[v] or term[v].name == level for v, level in cell.items()):
-                term = without(term, cell)
-                sums[term] = sums.get(term, Decimal(0)) + Decimal(coef)
+                term, error = without(term, cell), abs(float(coef) - value) + 4e-16 * abs(value)
+                sums[term] = sums.get(term, 0) + np.array([value, error])
         terms = in_order(sums)
-        return replace(self, terms=terms, coef=tuple(f"{float(sums[t]):.15g}" for t in terms))
+        values, errors = np.array([sums[term] for term in terms]).reshape(-1, 2).T.tolist()
+        printed = tuple(map(_shortest, values, errors))
+        return replace(self, terms=terms, coef=printed, unrounded=tuple(values))
 
     def __repr__(self) -> str:
         return "\n".join(
@@ -182,8 +186,10 @@ def _rounded(
             axis=1
         )  # each term's size within the data
         arithmetic = np.finfo(float).eps * np.abs(coef) @ largest  # lost in evaluating it
+        # A term too small to matter is left out.
+        negligible = np.abs(coef) * largest <= allowed / (10 * len(coef))
         for digits in range(4, 18):
-            printed = tuple(f"{value:.{digits}g}" for value in coef)
+            printed = tuple(f"{value:.{digits}g}" for value in np.where(negligible, 0.0, coef))
             if np.abs(np.array(printed, dtype=float) - coef) @ largest + arithmetic <= allowed:
                 break
     y = _heights(fit)
@@ -191,7 +197,13 @@ def _rounded(
         return None
     pairs = zip(centres, fit.data.predictors, strict=True)
     shown = tuple(centre + predictor.offset for centre, predictor in pairs)
-    return Equation(fit.data.spec, shown, terms, printed, digits)
+    return Equation(fit.data.spec, shown, terms, printed, digits, tuple(coef.tolist()))
+
+
+def _shortest(value: float, error: float) -> str:
+    """`value` in as few digits as keep it within `error`."""
+    texts = ("0", *(f"{float(f'{value:.{digits}g}'):.15g}" for digits in range(1, 16)))
+    return next((text for text in texts if abs(float(text) - value) <= error), repr(value))
 
 
 def _heights(fit: Fit) -> np.ndarray:
