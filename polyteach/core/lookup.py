@@ -5,6 +5,8 @@ import re
 import unicodedata
 from collections.abc import Hashable, Iterable
 
+import pandas as pd
+
 from polyteach.core.errors import PolyteachError
 
 UNIT = re.compile(r"\s*(\(.*\)|\[.*\])\s*$")
@@ -18,6 +20,8 @@ def find_column(columns: Iterable[Hashable], name: Hashable, either_way: bool = 
     >>> find_column(["Température (°C)", "Flow rate"], "temperature")
     'Température (°C)'
     """
+    if _has_exactly(columns, name):
+        return name
     columns = list(columns)
     matches = _matches(columns, name, either_way)
     if len(matches) == 1:
@@ -35,7 +39,14 @@ def find_column(columns: Iterable[Hashable], name: Hashable, either_way: bool = 
 
 def has_column(columns: Iterable[Hashable], name: Hashable) -> bool:
     """Whether `name` means any of the columns."""
-    return bool(_matches(list(columns), name, either_way=True))
+    return _has_exactly(columns, name) or bool(_matches(list(columns), name, either_way=True))
+
+
+def _has_exactly(columns: Iterable[Hashable], name: Hashable) -> bool:
+    """Whether one column of a table has this very name, without a walk through them all."""
+    names = columns.columns if isinstance(columns, pd.DataFrame) else columns
+    indexed = isinstance(names, pd.Index) and names.nlevels == 1 and names.is_unique
+    return (indexed or isinstance(names, dict)) and isinstance(name, str) and name in names
 
 
 def _matches(columns: list[Hashable], name: Hashable, either_way: bool) -> list[Hashable]:

@@ -103,11 +103,14 @@ def all_terms(predictors: int, degree: int) -> Terms:
     ((0, 0), (1, 0), (0, 1), (2, 0), (1, 1), (0, 2))
     """
     _check_count(count_terms(predictors, degree), f"Degree {degree} in {predictors} predictors")
-    return tuple(
-        tuple(factors.count(v) for v in range(predictors))
-        for total in range(degree + 1)
-        for factors in combinations_with_replacement(range(predictors), total)
-    )
+    terms = []
+    for total in range(degree + 1):
+        for factors in combinations_with_replacement(range(predictors), total):
+            powers = [0] * predictors
+            for v in factors:
+                powers[v] += 1
+            terms.append(tuple(powers))
+    return tuple(terms)
 
 
 def terms_for(data: Data, degree: Any) -> Terms:

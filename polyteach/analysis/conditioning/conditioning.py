@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Unpack
@@ -10,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.analysis.conditioning import rounding
-from polyteach.analysis.conditioning.design_matrix import DesignMatrix
+from polyteach.analysis.conditioning.design_matrix import DesignMatrix, Designs
 from polyteach.analysis.conditioning.perturbation import Perturbation, perturb
 from polyteach.analysis.given import degree_for, read_rows
 from polyteach.core.arguments import positive, whole_number
@@ -103,9 +104,9 @@ class Conditioning(Result):
         return degree_of(self.solution.basis.terms[-1])
 
     @cached_property
-    def designs(self) -> dict[str, DesignMatrix]:
-        """The design in each basis."""
-        return {basis: DesignMatrix.of(self.solution, basis) for basis in BASES}
+    def designs(self) -> Mapping[str, DesignMatrix]:
+        """The design in each basis, worked out when it is first asked for."""
+        return Designs(self.solution)
 
     @property
     def table(self) -> pd.DataFrame:

@@ -8,7 +8,7 @@ singular value of each, which rounding leaves alone.
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import cached_property
@@ -19,7 +19,7 @@ from numpy.polynomial import chebyshev, legendre, polynomial
 
 from polyteach.analysis.conditioning.jacobi import jacobi_svd
 from polyteach.core.errors import PolyteachError
-from polyteach.core.forms.bases import basis_name, express, families
+from polyteach.core.forms.bases import BASES, basis_name, express, families
 from polyteach.core.linalg.decimals import enough_digits
 from polyteach.core.linalg.solution import Solution
 from polyteach.core.terms import is_power, powers_of
@@ -111,6 +111,24 @@ class DesignMatrix:
     @property
     def _spreads(self) -> np.ndarray:
         return np.linalg.norm(self.unit[1:, 1:], axis=0)
+
+
+class Designs(Mapping[str, DesignMatrix]):
+    """A solution's design by the name of its basis. With many terms, each takes a while."""
+
+    def __init__(self, solution: Solution) -> None:
+        self._solution = solution
+        self._found: dict[str, DesignMatrix | None] = dict.fromkeys(BASES)
+
+    def __getitem__(self, basis: str) -> DesignMatrix:
+        self._found[basis] = design = self._found[basis] or DesignMatrix.of(self._solution, basis)
+        return design
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(BASES)
+
+    def __len__(self) -> int:
+        return len(BASES)
 
 
 def design_matrix(solution: Solution, basis: str, x: np.ndarray) -> np.ndarray:

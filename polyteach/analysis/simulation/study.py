@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from itertools import product
 from typing import Any, TypeAlias
@@ -18,6 +19,7 @@ from polyteach.analysis.simulation.trials import SPLIT_RULES, Trials, TrueCurve
 from polyteach.core.arguments import one_of, positive, probability, whole_number
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inputs import prepare
+from polyteach.core.linalg.threads import one_thread
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 
@@ -117,14 +119,16 @@ def selection_study(
 
     models = {name: _model(design, name, truth, max_degree) for name, truth in curves.items()}
     rng, size = np.random.default_rng(whole_number(seed, "seed")), max(BATCH_VALUES // n, 1)
-    slow = values > PROGRESS_VALUES or (any(map(callable, rules.values())) and values > 200_000)
+    own = any(map(callable, rules.values()))  # the user's functions keep the user's threads
+    slow = values > PROGRESS_VALUES or (own and values > 200_000)
     tallies = {}
-    for name, kind, sigma in _tracked(settings, slow if progress is None else progress):
-        truth, degree = models[name]
-        tally = tallies[name, kind, sigma] = Tally(truth.fits, degree, step, list(rules))
-        for start in range(0, runs, size):
-            noise = sigma * NOISES[kind](rng, (n, min(size, runs - start)))
-            tally.add(Trials(truth, noise, options), rules)
+    with nullcontext() if own else one_thread():
+        for name, kind, sigma in _tracked(settings, slow if progress is None else progress):
+            truth, degree = models[name]
+            tally = tallies[name, kind, sigma] = Tally(truth.fits, degree, step, list(rules))
+            for start in range(0, runs, size):
+                noise = sigma * NOISES[kind](rng, (n, min(size, runs - start)))
+                tally.add(Trials(truth, noise, options), rules)
     return Study(runs, tallies)
 
 

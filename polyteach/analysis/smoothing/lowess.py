@@ -188,7 +188,7 @@ class LocalLines:
         if len(x) > MANY_ROWS:
             cuts = np.searchsorted(x, [anchors, anchors + self.radius]).ravel()
             points = condensed(points, np.r_[cuts, x.searchsorted(anchors - self.radius, "right")])
-        self.points, self._both = points, np.column_stack(points[1:])
+        self.points = points
 
         starts, ends = np.searchsorted(points.x, [anchors - self.radius, anchors + self.radius])
         step = max(BLOCK_VALUES // (ends - starts).max(), 1)
@@ -200,7 +200,7 @@ class LocalLines:
             )
             for g in groups
         ]
-        (self.total, moment, squares), (y_sum, y_moment, _) = np.moveaxis(np.hstack(sums), 2, 0)
+        (self.total, moment, squares), (y_sum, y_moment, _) = np.concatenate(sums, axis=2)
         self.centre = moment / self.total
         spread = squares - moment * self.centre
         self.tilt = self.centre / np.where(spread > 0, spread, np.inf)
@@ -228,7 +228,7 @@ class LocalLines:
         _tricube(distance, out=terms[0])
         np.multiply(terms[0], distance, out=terms[1])
         np.multiply(terms[1], distance, out=terms[2])
-        return terms @ self._both[rows]
+        return np.array([terms @ column[rows] for column in self.points[1:]])
 
     def _distance(self, x: np.ndarray, lines: Any = slice(None)) -> np.ndarray:
         """From each anchor, as a share of its radius."""

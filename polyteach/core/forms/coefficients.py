@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -112,8 +113,9 @@ class Coefficients(Result):
     def _estimates(self) -> np.ndarray:
         precise, rounded = self.solution.coef, self._rounded
         with enough_digits(self.fit.terms):
-            exact = self.conversion.dot(to_decimals(precise.high) + to_decimals(precise.low))
-        coef = _finite(exact.astype(float))
+            given = (to_decimals(precise.high) + to_decimals(precise.low)).tolist()
+            exact = [sum([entry * given[k] for k, entry in row]) for row in self._entries]
+        coef = _finite(np.array(list(map(float, exact))))
         if self.solution.rss == 0:  # on exact data, what is too small to resolve is zero
             resolution = 1e-29 * np.abs(precise.high).max() * np.abs(rounded).sum(axis=1)
             coef[np.abs(coef) <= resolution] = 0.0
@@ -124,11 +126,19 @@ class Coefficients(Result):
         return _finite(_lengths(self._root))
 
     @cached_property
+    def _entries(self) -> list[list[tuple[int, Decimal]]]:
+        """Each row of the conversion without its zeros, which in a wide model are nearly all."""
+        return [[pair for pair in enumerate(row) if pair[1]] for row in self.conversion.tolist()]
+
+    @cached_property
     def _rounded(self) -> np.ndarray:
-        with np.errstate(over="ignore"):  # numpy 2.0 warns
-            rounded = self.conversion.astype(float)
-        for size, exact in zip(np.abs(rounded).max(axis=1).tolist(), self.conversion, strict=True):
-            if not 1e-290 < size < 1e290 and any(exact):
+        rounded = np.zeros(self.conversion.shape)
+        for i, row in enumerate(self._entries):
+            size = 0.0
+            for k, entry in row:
+                rounded[i, k] = value = float(entry)
+                size = max(size, abs(value))
+            if row and not 1e-290 < size < 1e290:
                 raise PolyteachError(OUT_OF_RANGE)
         return rounded
 

@@ -59,7 +59,7 @@ class Specification:
         """The predictors as formulas name them."""
         return [predictor.symbol for predictor in self.predictors]
 
-    @property
+    @cached_property
     def time(self) -> int | None:
         """The predictor that puts the rows in order: the first of dates, or else of numbers."""
         numeric = [v for v, predictor in enumerate(self.predictors) if not predictor.levels]
