@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from polyteach.core.errors import PolyteachError
+from polyteach.core.formatting import count
 from polyteach.grading.authoring.copies import (
     imports_of,
     packed_files,
@@ -92,7 +93,7 @@ class Release:
         """What the instructor should know of the handout before posting it."""
         points = sum(question.points for question in self.questions)
         lines = [
-            f"{len(self.questions)} questions, {points:g} points. "
+            f"{count(len(self.questions), 'question')}, {points:g} points. "
             "Solutions earn full marks and blanks none.",
             str(self.deal),
             "Besides its prose, the handout gives away:",

@@ -13,8 +13,8 @@ from collections import defaultdict
 from collections.abc import Sequence
 
 from polyteach.core.errors import PolyteachError
+from polyteach.core.formatting import count, listed
 from polyteach.core.lookup import find_column
-from polyteach.grading.results.intake import listed
 from polyteach.grading.results.roster import ASSIGNMENT, Person, Roster
 from polyteach.grading.results.standing import GradedClass, Standing
 
@@ -110,9 +110,11 @@ class Gradebook:
         )
         scaled = f", scaled from {out_of:g} points to {self._most:g}" if scale != 1 else ""
         scaled = scaled if self._most else f", out of {out_of:g} as the column has no maximum"
-        account = [f"Filled {filled} grades under {self.column_name!r}{scaled}."]
+        account = [f"Filled {count(filled, 'grade')} under {self.column_name!r}{scaled}."]
         account += [
-            f"    {len(n)} not filled ({reason}): {listed(n)}" for reason, n in left.items() if n
+            f"    {len(n)} not filled ({reason}): {listed(n, 10)}"
+            for reason, n in left.items()
+            if n
         ]
         return text.getvalue().encode(self._encoding), "\n".join(account)
 

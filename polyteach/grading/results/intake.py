@@ -7,12 +7,13 @@ from __future__ import annotations
 
 import uuid
 from collections import Counter, defaultdict
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import astuple, dataclass, field
 from pathlib import PurePosixPath
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
+from polyteach.core.formatting import count, listed
 from polyteach.grading.formats import digest, normal_id
 from polyteach.grading.running.senders import sender_of
 
@@ -79,9 +80,12 @@ def admit(known: list[Received], arrived: list[Received], only: bool = False) ->
     senders = {file.sender for file in present}
     absent = [file for file in before if file.sender not in senders]
     news["Removed"] = [file.student for file in absent if file.gone]
-    lines = [f"{what}: {listed(sorted(names))}" for what, names in news.items() if what and names]
-    kept = len(current(absent))
-    return lines + [f"The class also has {kept} submissions from earlier runs."] * bool(kept)
+    lines = [
+        f"{what}: {listed(sorted(names), 10)}" for what, names in news.items() if what and names
+    ]
+    if kept := len(current(absent)):
+        lines.append(f"The class also has {count(kept, 'submission')} from earlier runs.")
+    return lines
 
 
 def remove(known: list[Received], name: str) -> str:
@@ -101,10 +105,6 @@ def remove(known: list[Received], name: str) -> str:
 
 def current(files: Iterable[Received]) -> list[Received]:
     return [file for file in files if not file.gone]
-
-
-def listed(names: Sequence[str], most: int = 10) -> str:
-    return ", ".join(names[:most]) + f" and {len(names) - most} more" * (len(names) > most)
 
 
 def grouped(items: Iterable[Any], key: Callable[[Any], Hashable]) -> dict[Any, list[Any]]:

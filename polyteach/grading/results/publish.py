@@ -10,6 +10,7 @@ import zipfile
 from collections import Counter
 from pathlib import Path
 
+from polyteach.core.formatting import count
 from polyteach.grading.results.feedback_zips import ZIPS, enclosure, returns
 from polyteach.grading.results.folder import ResultsFolder
 from polyteach.grading.results.gradebook import Gradebook
@@ -46,18 +47,20 @@ def write_outputs(graded: GradedClass) -> str:
         graded.folder.save("published", {"grades": digest, "pages": pages})
 
     counts = Counter(row.full_status for row in rows).most_common()
-    lines = [f"{len(rows)} submissions: " + ", ".join(f"{n} {s}" for s, n in counts) + "."]
+    statuses = ", ".join(f"{n} {status}" for status, n in counts)
+    lines = [f"{count(len(rows), 'submission')}: {statuses}."]
     lines.append(
         f"Wrote {', '.join([written.name, 'summary.html', *zips])} and feedback/ in {folder}"
     )
     if pending := sum(row.pending for row in rows):
         lines.append(
-            f"{pending} answers await marking. In JupyterLab:\n"
+            f"{count(pending, 'answer')} to mark. In JupyterLab:\n"
             f"    from polyteach.grading import mark; mark({str(folder)!r})"
         )
     remarks = [f"    {row.student}, {remark}" for row in rows for remark in row.remarks]
     if remarks:
-        lines += [f"{len(remarks)} answers to look at, all listed in the summary:", *remarks[:5]]
+        lines += [f"The summary lists {count(len(remarks), 'answer')} to look at:", *remarks[:5]]
+        lines += [f"    and {len(remarks) - 5} more"] * (len(remarks) > 5)
     if graded.damage:
         problems.append(graded.damage)
     if book and graded.damage:

@@ -10,11 +10,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from polyteach.core.errors import PolyteachError
+from polyteach.core.formatting import count, listed
 from polyteach.data.reader.filetypes.content import read_bytes
 from polyteach.grading.formats import normal_id
 from polyteach.grading.results.gradebook import Gradebook
 from polyteach.grading.results.html_reports import render, spread_of
-from polyteach.grading.results.intake import listed
 from polyteach.grading.results.roster import Person, Roster
 from polyteach.grading.results.spreadsheet import as_csv, write_or_divert
 from polyteach.grading.results.standing import GradedClass, Standing
@@ -75,7 +75,8 @@ def write_term(
     missing = sum(line.points.count(MISSING) for line in lines.values())
     account = [
         "Weights: " + ", ".join(f"{name} {share:.1%}" for name, _, share in columns) + ".",
-        f"{len(lines)} students, {len(totals)} with a total. {missing} missing sets count as 0.",
+        f"{count(len(lines), 'student')}, {len(totals)} with a total. "
+        f"{count(missing, 'missing set')} counted as 0.",
     ]
     if waiting := [line.student for line in lines.values() if {PENDING, HELD} & {*line.points}]:
         account.append(f"No total yet (see their notes): {listed(waiting)}")
