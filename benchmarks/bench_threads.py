@@ -26,7 +26,7 @@ def analyses(n: int) -> dict[str, Callable[[], object]]:
         *(partial(f, xz, y, 4) for f in (pt.eliminate, pt.surface, pt.hidden_extrapolation)),
         *(partial(f, fit) for f in (pt.bias_variance, pt.coverage, pt.learning_curve)),
         *(partial(f, fit) for f in (pt.turning_points, pt.next_run, pt.detection_limits)),
-        partial(pt.read_back, fit),
+        partial(pt.read_back, pt.fit(x[:1000], y[:1000], 2)),
         partial(pt.calibrate, fit, y[:20]),
         partial(pt.choose_model, x, y),
         partial(pt.regression_spline, x, y, count=8),

@@ -106,10 +106,12 @@ class Downdated:
 
     def _renew(self, rows: np.ndarray) -> None:
         """Some rows of TU afresh. The reflections keep the others up to date."""
-        matrix = self._rounded[rows, :-1]
-        self._sizes[rows] = sizes = np.abs(matrix).max(axis=1)
-        used = np.flatnonzero(matrix.any(axis=0))
-        self._roots[len(self.shift) + rows] = matrix[:, used] / sizes[:, None] @ self._roots[used]
+        matrix = self._rounded.take(rows, axis=0)[:, :-1]
+        magnitudes = np.abs(matrix)
+        self._sizes[rows] = sizes = np.maximum.reduce(magnitudes, axis=1)
+        used = np.maximum.reduce(magnitudes).nonzero()[0]
+        matrix = matrix.take(used, axis=1) / sizes[:, None]
+        self._roots[len(self.shift) + rows] = matrix @ self._roots[used]
 
     def _read(self) -> None:
         directions, kept = self._roots[len(self.shift) :], self.kept

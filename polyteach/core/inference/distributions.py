@@ -7,6 +7,8 @@ import scipy
 
 from polyteach.core.arguments import probability
 
+TINY = float(np.finfo(float).tiny)
+
 
 def t_multiplier(level: float, df: Any) -> Any:
     """How many standard errors each side of an estimate make an interval at `level`."""
@@ -29,7 +31,7 @@ def chi2_pvalue(statistic: Any, df: Any) -> Any:
 
 def _above_zero(p: Any, statistic: Any) -> Any:
     """A p-value too small for float64 is given as its smallest number. Only exact data have 0."""
-    return np.maximum(p, np.finfo(float).tiny * np.isfinite(np.asarray(statistic)))
+    return np.maximum(p, TINY * np.isfinite(np.asarray(statistic)))
 
 
 def ratio(signal: Any, noise: Any) -> np.ndarray:

@@ -69,15 +69,15 @@ def restricted(basis: Basis, precise: bool = False) -> Basis:
         return basis
     size, wanted = len(basis.products), set(basis.terms)
     unwanted = _raw_products(basis)[[term not in wanted for term in basis.products]]
-    table = np.vstack([unwanted[::-1], to_decimals(np.eye(size))])
+    table = np.vstack([unwanted[::-1], to_decimals(np.eye(size, dtype=int))])
     with enough_digits(basis.products):
         for _ in unwanted:
             constraint, table = table[0], table[1:]
             pivot = np.abs(constraint).argmax()
             rows, columns = table[:, pivot].nonzero()[0], constraint.nonzero()[0]
             multiples = constraint[columns] / constraint[pivot]
-            table[np.ix_(rows, columns)] -= np.outer(table[rows, pivot], multiples)
-            table = np.delete(table, pivot, axis=1)
+            table[rows[:, None], columns] -= table[rows, pivot, None] * multiples
+            table = np.concatenate([table[:, :pivot], table[:, pivot + 1 :]], axis=1)
     return replace(basis, mix=table, cancels=precise)
 
 

@@ -20,8 +20,10 @@ def enough_digits(terms: Terms) -> AbstractContextManager[decimal.Context]:
 
 
 def to_double_double(decimals: np.ndarray) -> DoubleDouble:
-    high = decimals.astype(float)
-    return DoubleDouble(high, (decimals - to_decimals(high)).astype(float))
+    result, used = DoubleDouble.of(np.zeros(decimals.shape)), decimals.nonzero()
+    high = decimals[used].astype(float)  # most are zero, and converting a decimal is slow
+    result[used] = DoubleDouble(high, (decimals[used] - to_decimals(high)).astype(float))
+    return result
 
 
 def sparse_product(sparse: np.ndarray, dense: np.ndarray) -> np.ndarray:
