@@ -24,6 +24,7 @@ from benchmarks.scoreboard.kinds import (
     lognormal,
     new_places,
     positive,
+    replicated,
     scattered,
     serial,
     with_equal_noise,
@@ -87,6 +88,19 @@ def bulging(rng):
     return scatter
 
 
+def prepared(rng):
+    """The repeats at one x share most of their error. A new reading has its own."""
+    size = between(rng, 1, 6)
+
+    def scatter(table, mean, shape):
+        shared = rng.standard_normal(shape)
+        if len(shape) == 1:
+            shared = shared[pd.factorize(table.x)[0]]
+        return mean + 0.05 * (size * shared + rng.standard_normal(shape))
+
+    return scatter
+
+
 def clusters(n, rng):
     return np.sort(np.resize([1.0, 2, 8, 9], n) + rng.uniform(-0.5, 0.5, n))
 
@@ -124,6 +138,7 @@ curve("onset", even, fixed(lambda x: 1 + np.maximum(x - 5, 0) ** 2))
 curve("falling counts", even, lambda r, x: (lambda t: 60 * np.exp(-0.4 * t), counts(r)))
 curve("noise, AR(1) 0.6, x no year", even, lambda r, x: (flat, serial(r, 2, 0.6)), turns=None)
 curve("line, noise widest in the middle", even, lambda r, x: (lambda t: 2 * t, bulging(r)))
+curve("line, technical replicates", replicated, lambda r, x: (lambda t: 5 + t, prepared(r)))
 curve("noise, skewed x", skewed, lambda r, x: (flat, equal(r, 2)), turns=None, degree=0)
 
 

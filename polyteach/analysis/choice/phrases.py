@@ -65,6 +65,8 @@ def described(choices: dict[str, Any], data: Data) -> str:
         return text + ", with the scatter of counts" * (choices["family"] == "poisson")
     if choices["noise"] == "power" and choices["y_scale"] == "log":
         return f"{text}, with noise that grows more slowly than the mean, if at all"
+    if choices["noise"] == "subjects":
+        return f"{text}, with noise that the rows of one {data.spec.subject} share"
     return f"{text}, with {NOISES[choices['noise']]}"
 
 

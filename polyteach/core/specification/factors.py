@@ -12,6 +12,7 @@ from polyteach.core.specification.coercion import as_array
 
 AVERAGE = -1  # the code of a block that was left unsaid: the mean over all blocks
 WORD = re.compile(r"[^\W\d_]")
+BAND = re.compile(r"(0|[1-9]\d{0,2}) ?[-–] ?([1-9]\d{0,2})|\d+\+|[<>≤≥]=? ?\d+")
 NUMBER_OR_DATE = re.compile(r"(?i)\s*([-+]?[\d.]+e[-+]?\d+|[-+]?inf|nan|\d{4}-\d\d.*)\s*")
 
 
@@ -35,9 +36,21 @@ def is_factor(values: Any, alone: bool) -> bool:
     words = [
         isinstance(v, str) and WORD.search(v) and not NUMBER_OR_DATE.fullmatch(v) for v in seen
     ]
-    if isinstance(dtype, pd.CategoricalDtype) or all(words):
+    if all(word or _is_band(value) for word, value in zip(words, seen, strict=True)):
+        return True
+    if isinstance(dtype, pd.CategoricalDtype):
         return any(words)
     return bool(series.isin(seen[list(map(bool, words))]).sum() > series.count() / 2)
+
+
+def _is_band(value: object) -> bool:
+    """Whether a value names a range, as "18-24" and "65+" do.
+
+    >>> _is_band("18-24"), _is_band("<=20"), _is_band("03-04"), _is_band("24-12")
+    (True, True, False, False)
+    """
+    band = BAND.fullmatch(str(value).strip())
+    return bool(band and (band[1] is None or int(band[1]) < int(band[2])))
 
 
 def read_levels(values: Any, name: str) -> tuple[np.ndarray, tuple[str, ...]]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import suppress
 
+from polyteach.analysis.choice.comparing.posteriors import PLAIN_STANDS
 from polyteach.analysis.choice.phrases import CURVES, GROUPS, NOISES, percent
 from polyteach.core.errors import PolyteachError
 from polyteach.reports.model.outcome import Outcome
@@ -44,7 +45,8 @@ def model_section(found: Outcome) -> Iterator[Block]:
         yield blocks.table(["The leading models", "Probability"], shown, words=[0])
         yield note(
             "Each model is weighed by how well it accounts for the data, after allowing for its "
-            "size, and by a prior that leans to the plain polynomial.",
+            "size, and by a prior that leans to the plain polynomial. A plainer choice is "
+            f"reported while it has a probability of {percent(PLAIN_STANDS)}.",
             "The intervals for predictions average over these models, so they allow for the choice."
             * (not found.options.polynomial and found.options.errors == "classical"),
         )

@@ -49,6 +49,8 @@ def slopes_section(found: Outcome) -> Iterator[Block]:
         yield paragraph(f"The slope is the change in {what} per {step}.")
         uncertain = [f"{level_name(level)} interval"] * (not found.model.exact)
         yield blocks.table([fit.data.names[v], "Slope", *uncertain], rows)
+        if uncertain and not found.options.polynomial:
+            yield note("Like those of the coefficients, these intervals take the model as right.")
     if fit.degree > 1 or not found.polynomial:
         yield from _turns(found, v)
 

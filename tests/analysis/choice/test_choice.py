@@ -303,3 +303,30 @@ def test_a_logistic_line_keeps_x_on_its_own_scale_unless_that_is_beaten():
 def test_many_predictors_do_not_make_equal_noise_look_unequal(rows, columns):
     x = noise((rows, columns), 1)
     assert pt.choose_model(x, x[:, :3].sum(axis=1) + noise(rows)).evidence["noise"]["equal"] > 0.8
+
+
+@pytest.mark.parametrize(("values", "own"), [(30, 0.05), (300, 0.0)])
+def test_repeats_that_share_their_error_do_not_narrow_the_intervals(values, own):
+    x = np.repeat(np.linspace(0, 10, values), 5)
+    y = 20 + x + np.repeat(noise(values), 5) + own * noise(len(x), 1)
+    band = pt.choose_model(x, y).interval([5.01], "prediction")
+    assert (band.upper - band.lower)[0] / 3.92 == pytest.approx(noise(values).std(), rel=0.25)
+
+
+def test_counts_that_are_mostly_zero_get_intervals_that_hold_zero():
+    rng, x = np.random.default_rng(0), np.linspace(0, 10, 400)
+    y = rng.poisson(20 * np.exp(x / 10) * rng.gamma(0.2, 5, 400))
+    band = pt.choose_model(x, y).interval(x, "prediction")
+    assert np.mean((band.lower <= y) & (y <= band.upper)) > 0.93
+
+
+def test_a_column_that_only_sorts_unrelated_rows_is_no_subject():
+    rooms = np.random.default_rng(0).integers(1, 7, 120)
+    table = pd.DataFrame({"rooms": rooms, "x": noise(120), "y": 5 * rooms + noise(120, 1)})
+    assert pt.choose_model("x", "y", data=table).chosen["subject"] is None
+
+
+def test_age_bands_are_groups():
+    table = pd.DataFrame({"age": ["18-24", "25-64", "65+"] * 10, "x": X})
+    choice = pt.choose_model(table, X + np.tile([0, 4, 9], 10) + noise() / 2)
+    assert choice.data.predictors[0].levels == ("18-24", "25-64", "65+")

@@ -9,6 +9,7 @@ from math import log
 import numpy as np
 import pandas as pd
 
+from polyteach.core.inference.distributions import ratio
 from polyteach.core.observations import Data
 from polyteach.core.terms import YEAR
 
@@ -92,12 +93,22 @@ def _nested(inner: np.ndarray, outer: np.ndarray) -> bool:
 
 
 def _repeated(data: Data, codes: np.ndarray) -> bool:
-    """Whether several subjects are each measured at several settings, equally often at each."""
-    if not LEAST_SUBJECTS <= np.count_nonzero(np.bincount(codes)) <= data.n / 2:
+    """Whether the codes look like subjects that are each followed along x."""
+    if not data.numeric or not LEAST_SUBJECTS <= len(np.unique(codes)) <= data.n / 2:
         return False
-    repeats = pd.DataFrame(np.c_[codes, data.x][:10_000]).value_counts()
-    several = len(repeats) >= 2 * len(np.unique(codes[:10_000]))
-    return bool(several and repeats.max() == repeats.median())
+    data, codes = data.take(slice(0, 10_000)), pd.factorize(codes[:10_000])[0]
+    count, repeats = codes.max() + 1, pd.DataFrame(np.c_[codes, data.x]).value_counts()
+    balanced = len(repeats) >= 2 * count and repeats.max() == repeats.median()
+    # A subject's rows stand together, or else all subjects were measured at the same values.
+    together = np.count_nonzero(np.diff(codes)) < 2 * count or data.places.max() < data.n / 2
+    within = max(_within(data.x[:, v], codes) for v in data.numeric)
+    return bool(balanced and together and within > 0.5 and _within(data.y, codes) > 1e-6)
+
+
+def _within(values: np.ndarray, codes: np.ndarray) -> float:
+    """The share of the values' variance that lies within the codes."""
+    means = np.bincount(codes, values) / np.bincount(codes)
+    return float(ratio(np.var(values - means[codes]), np.var(values)))
 
 
 def _with_subject(data: Data, codes: np.ndarray, name: str) -> Data:

@@ -16,8 +16,7 @@ from polyteach.analysis.choice.comparing.priors import (
     DRIFT,
     FANS,
     LEAST_COUNT,
-    LEVEL_ERROR,
-    LEVEL_SIZE,
+    LEVEL_ERRORS,
     LIKE_TIME,
     LONG_SERIES,
     MOST_COUNT,
@@ -28,6 +27,7 @@ from polyteach.analysis.choice.comparing.priors import (
     PROFILE_DEGREES,
     PROFILE_ROWS,
     SCALES,
+    SUBJECT_EFFECTS,
     UNRELATED_ROWS,
     WALK_ROWS,
     WANDERS,
@@ -49,7 +49,7 @@ def noises(rows: Rows, fixed: Fixed) -> list[Scatter]:
                 _fanning(rows, plain) if scale == "linear" and not fixed.weighted else []
             )
         found = _with_priors(found, rows, fixed)
-        found += _with_level_errors([n for n in found if n.y_scale == "linear"], rows, fixed)
+        found += _with_level_errors([n for n in found if n.y_scale != "sqrt"], rows, fixed)
     if fixed.family in DISPERSIONS:
         found += _discrete(rows, fixed.family, 1.0)
     elif fixed.family is None and _like_counts(rows.y):
@@ -122,17 +122,19 @@ def _with_level_errors(found: list[Scatter], rows: Rows, fixed: Fixed) -> list[S
         or not 5 <= len(rows.levels) <= rows.n / 2
     ):
         return []
-    share, axes = log(LEVEL_ERROR), Axes.of(rows, ("linear",))
+    # A large one could stand in for any curve, unless there are many values of x to judge it by.
+    axes, largest = Axes.of(rows, ("linear",)), 1.5 * len(rows.levels)
     return [
         replace(
             noise,
-            log_prior=noise.log_prior + share,
-            effects=np.diag([LEVEL_SIZE, 0.0]),
+            log_prior=noise.log_prior + log(odds),
+            effects=np.diag([size, 0.0]),
             axes=axes,
             by_level=True,
         )
         for noise in found
-        if noise.independent
+        for size, odds in list(LEVEL_ERRORS.items())[: None if noise.kind == "equal" else 1]
+        if noise.independent and size <= largest
     ]
 
 
@@ -197,11 +199,8 @@ def _fanning(rows: Rows, plain: Scatter) -> list[Scatter]:
 def _dependent(rows: Rows, fixed: Fixed, plain: Scatter) -> list[Scatter]:
     if not fixed.subjects:
         return _serial(rows, plain)
-    axes, sizes = Axes.of(rows, ("linear",) * rows.x.shape[1]), (0.5, 1.5, 3.0, 6.0)
-    found = [
-        replace(plain, effects=np.diag([level, slope]), axes=axes)
-        for level, slope in product((*sizes, 15.0), (0.0, *sizes[1:], 20.0))
-    ]
+    axes = Axes.of(rows, ("linear",) * rows.x.shape[1])
+    found = [replace(plain, effects=np.diag(sizes), axes=axes) for sizes in SUBJECT_EFFECTS]
     return [replace(noise, kind="subjects") for noise in found + _serial(rows, plain)]
 
 

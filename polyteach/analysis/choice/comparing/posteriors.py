@@ -107,8 +107,12 @@ def without_drift(candidates: list[Candidate]) -> list[Candidate]:
 
 def with_drift(candidates: list[Candidate]) -> list[Candidate]:
     """Reweighted for where no curve is claimed: a drift then has its full prior, however short
-    the series, as there is no shape for it to hide."""
-    return _reweighted(candidates, [1 / c.noise.discount for c in candidates])
+    the series, as there is no shape for it to hide. One that far outlasts the data fades, since
+    most of its variance lies beyond them."""
+    factors = [
+        1 / (c.noise.discount + (c.noise.discount * c.noise.drift / 2) ** 2) for c in candidates
+    ]
+    return _reweighted(candidates, factors)
 
 
 def _reweighted(candidates: list[Candidate], factors: list[float]) -> list[Candidate]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
 
@@ -32,7 +33,7 @@ NOISES = {
 }
 LIKE_TIME = {"calendar": 4.0, "even": 1.0, "uneven": 0.2}  # factors for AR(1), by what x is
 UNRELATED_ROWS = 0.1  # with subjects, the other noise models have this share of their priors
-LEVEL_ERROR, LEVEL_SIZE = 0.15, 1.4  # its prior odds, and its size in σ
+LEVEL_ERRORS = {1.4: 0.12, 3.0: 0.05, 6.0: 0.02, 15.0: 0.005, 50.0: 0.005}  # size in σ: prior odds
 GROSS_ERROR = 0.02  # the chance that a table holds one
 STRAY_ERROR = 0.5  # the odds that a row is one, if its x is far from all the others
 
@@ -43,11 +44,20 @@ FANS = ((1.0, 0.6), (1.0, 0.3), (1.0, 0.12), (1.0, 0.04), (2.0, 0.2), (2.0, 0.05
 PROFILE, PROFILE_DEGREES, PROFILE_ROWS = 0.06, (2, 4, 6), 12  # its prior; rows for each degree
 # Each value of ρ, and its prior odds.
 CORRELATIONS = {0.3: 8, 0.5: 15, 0.68: 16, 0.8: 3, 0.88: 2, 0.94: 2, 0.98: 2, 0.995: 2}
-WANDERS = ((0.8, 0.4), (0.93, 0.3), (0.98, 0.15), (0.995, 0.05))  # ρ, and the white share
+# For a wander: ρ, and the white share.
+WANDERS = ((0.8, 0.4), (0.93, 0.3), (0.93, 0.1), (0.98, 0.15), (0.98, 0.05), (0.995, 0.05))
+# How much subjects differ in level and in slope, in σ.
+SUBJECT_EFFECTS = (
+    *product((0.5, 1.5, 3, 6, 15), (0, 1.5, 3, 6, 20)),
+    *product((50, 200, 1000), (0, 5, 50)),
+)
 DRIFT = 0.1  # of the range of x: serial noise with a longer memory is a drift
 WALK_ROWS = 50  # from which a random walk has its full prior
 LONG_SERIES = 200  # rows, from which a wander can be told from a curve
-DISPERSIONS = {"poisson": (0.01, 0.04, 0.12, 0.35, 1.0), "binomial": (0.01, 0.04, 0.12, 0.3)}
+DISPERSIONS = {
+    "poisson": (0.01, 0.03, 0.07, 0.15, 0.28, 0.55, 1.0, 2.0, 4.0, 8.0),
+    "binomial": (0.01, 0.025, 0.06, 0.13, 0.3),
+}
 # Each kernel's smoothness ν, and its length in half ranges of x.
 KERNELS = ((np.inf, 0.7), (np.inf, 0.4), (np.inf, 0.2), (3.5, 0.6), (2.5, 0.3), (1.5, 1.0))
 

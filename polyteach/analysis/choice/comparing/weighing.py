@@ -58,9 +58,9 @@ def weigh(data: Data, fixed: Fixed, keep_outlier: bool) -> Weighing:
     some = sample(data, order, size, [_worst(data)] if data.n > size else [])
     found = compare(rows_of(data, some), fixed)
     if fixed.family in (None, "normal") and not found.exact and (data.y % 1).any():
-        distinct = without_copies(data, some)
-        if len(distinct) < len(some) == data.n:
-            order = some = distinct
+        copied = len(without_copies(data, some)) < len(some)
+        if copied and len(order := without_copies(data, order)) < data.n:
+            some = sample(data, order, size, [])
             found = compare(rows_of(data, some), fixed)
     if not found.table:
         raise PolyteachError(
