@@ -45,17 +45,22 @@ def print_tables(found: pd.DataFrame) -> None:
         columns=["method", "kind", "rows", "score", "refused", *REGIONS, *CALIBRATION, *CLAIMS]
     )
     # Too few tables of one size are calibrated to judge them apart, so that is done by kind.
-    cells = found.drop(columns=CALIBRATION).groupby(["method", "kind", "rows"], sort=False).mean()
+    grouped = found.drop(columns=CALIBRATION).groupby(["method", "kind", "rows"], sort=False)
+    cells, margins = grouped.mean(), 2 * grouped.sem().fillna(0)
     lines = []
     for (method, rows), part in cells.groupby(["method", "rows"], sort=False):
         if method not in RIVALS:
             continue
         part = part[part.refused < 1]
         met = sum(not misses(BY_NAME[kind], rows, means) for (_, kind, _), means in part.iterrows())
+        near = sum(
+            not misses(BY_NAME[key[1]], rows, means, margins.loc[key])
+            for key, means in part.iterrows()
+        )
         lowest = part[REGIONS].min(axis=1)
         shares = [lowest.mean(), lowest.min(), *part[CLAIMS[:5]].mean()]
         figures = [f"{100 * share:.1f}%" if pd.notna(share) else "–" for share in shares]
-        meets = f"{met} of {len(part)}" if rows >= FROM_ROWS else "–"
+        meets = f"{met} ({near}) of {len(part)}" if rows >= FROM_ROWS else "–"
         lines.append(
             [method, rows, meets, *figures[:2], f"{part.score.median():.2f}", *figures[2:]]
         )
@@ -79,9 +84,11 @@ def print_tables(found: pd.DataFrame) -> None:
     missed: dict[str, list[str]] = {}
     for (kind, rows), means in cells.loc["report"].iterrows():
         if rows >= FROM_ROWS and (names := misses(BY_NAME[kind], rows, means)):
+            clear = misses(BY_NAME[kind], rows, means, margins.loc["report", kind, rows])
             told = cells.loc["told", kind, rows]
             text = ", ".join(
                 f"{name} {written(name, means[name])}"
+                + "\\*" * (name in clear)
                 + (f" (told: {written(name, told[name])})" if pd.notna(told[name]) else "")
                 for name in names
             )

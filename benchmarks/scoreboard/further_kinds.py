@@ -1,4 +1,4 @@
-"""Kinds that were written after most priors had been set, whose curves no candidate has."""
+"""Harder kinds: curves, designs and noise that the candidates have only roughly, or not at all."""
 
 from dataclasses import replace
 

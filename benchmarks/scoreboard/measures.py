@@ -78,8 +78,9 @@ def trials(kind: Kind, rows: int, method: Method, seeds: range) -> pd.DataFrame:
     return pd.DataFrame(found, index=seeds, dtype=float)
 
 
-def misses(kind: Kind, rows: int, means: pd.Series) -> list[str]:
-    """The measures that miss their targets."""
+def misses(kind: Kind, rows: int, means: pd.Series, margins: pd.Series | None = None) -> list[str]:
+    """The measures that miss their targets, by more than any `margins`."""
+    margins = 0 * means if margins is None else margins
     plain = kind.degree is not None
     least = dict.fromkeys(REGIONS + CALIBRATION, 0.93 if plain else 0.90)
     most = dict.fromkeys(["false turn", "turn missed", "trend missed", "typo missed"], 0.05)
@@ -91,5 +92,5 @@ def misses(kind: Kind, rows: int, means: pd.Series) -> list[str]:
     return [
         name
         for name, value in means.items()
-        if value < least.get(name, -np.inf) or value > most.get(name, np.inf)
+        if max(least.get(name, -np.inf) - value, value - most.get(name, np.inf)) > margins[name]
     ]

@@ -211,7 +211,9 @@ def _serial(rows: Rows, plain: Scatter) -> list[Scatter]:
     gap = np.median(rows.gaps[np.isfinite(rows.gaps)])
     # In a short series nothing tells a random walk from a curve, so a clear shape stays a curve.
     short = min(rows.n / WALK_ROWS, 1.0) ** 2
-    grid = [(rho, 0.0, odds * (short if rho >= 0.8 else 1)) for rho, odds in CORRELATIONS.items()]
+    # In a long one a walk shows itself, and less of the prior is needed to guard against it.
+    walk = short * np.clip(WALK_ROWS / rows.n, 0.5, 1) ** 2
+    grid = [(rho, 0.0, odds * (walk if rho >= 0.8 else 1)) for rho, odds in CORRELATIONS.items()]
     while gap / (1 - grid[-1][0]) < np.ptp(rows.x) and len(grid) < 16:  # a long random walk
         grid.append((grid[-1][0] ** 0.25, 0.0, grid[-1][2]))
     if rows.n >= LONG_SERIES * len(rows.starts):  # a slow wander, measured with error
