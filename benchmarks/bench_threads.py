@@ -44,7 +44,7 @@ def analyses(n: int) -> dict[str, Callable[[], object]]:
     }
 
 
-def slowdown(call: Callable[[], object], pools: ThreadpoolController) -> float:
+def slowdown(call: Callable[[], object], pools: ThreadpoolController, rounds: int) -> float:
     def default() -> str:
         return repr(call())  # which computes what a result leaves until it is shown
 
@@ -53,14 +53,16 @@ def slowdown(call: Callable[[], object], pools: ThreadpoolController) -> float:
             return default()
 
     repeats = 1 + int(TURN / seconds(limited, 1))
-    with_all, with_one = in_turn(default, limited, 7, repeats)
+    with_all, with_one = in_turn(default, limited, rounds, repeats)
     return with_all / with_one
 
 
 def run() -> Iterator[Row]:
     for n in (300, 20_000):
         calls, pools = analyses(n), ThreadpoolController()
-        ratios = {name: slowdown(call, pools) for name, call in calls.items()}
+        # The worst of many timings is mostly luck, so the five worst are timed afresh for longer.
+        suspects = sorted(calls, key=lambda name: slowdown(calls[name], pools, 5))[-5:]
+        ratios = {name: slowdown(calls[name], pools, 25) for name in suspects}
         worst = max(ratios, key=ratios.__getitem__)
-        work = f"{n:,} rows: the worst of {len(ratios)}, `{worst}`"
+        work = f"{n:,} rows: the worst of {len(calls)}, `{worst}`"
         yield Row(work, ratios[worst], limit=1.2, unit="×")

@@ -12,6 +12,7 @@ import numpy as np
 
 from polyteach.core.linalg.double_double import DoubleDouble
 from polyteach.core.linalg.newton import Basis
+from polyteach.core.linalg.threads import threads_for
 from polyteach.core.observations import Data
 from polyteach.core.terms import Term
 
@@ -77,7 +78,8 @@ class Solution:
 
     def orthonormal(self, x: np.ndarray, derivative: Term | None = None) -> np.ndarray:
         """The functions for which Σ wᵢ qⱼ(xᵢ) qₖ(xᵢ) is 1 or 0: a row for each row of `x`."""
-        return self.basis.values(x, derivative).T @ self.r_inverse
+        with threads_for(len(x), len(self.r)):
+            return self.basis.values(x, derivative).T @ self.r_inverse
 
     def blocks(self, rows: int | None = None) -> list[slice]:
         """Runs of rows, of the data by default, for which `orthonormal` fits in the cache."""
