@@ -120,6 +120,7 @@ def read_table(
         if marks and marks.words:
             _mark_missing(rows, marks.words)
         parts = find_parts(rows, header, separator, decimal, bulk, _as_list(columns))
+        bulk = bulk and bulk.without(parts.left_out)
         proven = decimal_mark(cell for row in parts.data[:SAMPLE] for cell in row.cells)
         dated = any(kind(cell) == "date" for row in parts.data[:5] for cell in row.cells)
         how = Conventions(decimal, proven, dayfirst, separator, marks, dated)

@@ -5,8 +5,10 @@ Lines near either end, and any line that may be more than data, go the same way 
 
 import contextlib
 import io
+import itertools
 import re
-from dataclasses import dataclass
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
@@ -52,6 +54,14 @@ class Bulk:
         """These columns' plain numbers, with NaN for any other cell."""
         parsed = self._parse({i: None for i in columns if i < self.width}, decimal or ".")
         return {i: pd.to_numeric(c, errors="coerce").astype(float) for i, c in parsed.items()}
+
+    def without(self, numbers: Iterable[int]) -> "Bulk":
+        """The same, less the lines with these numbers."""
+        kept = ~np.isin(self.rows, list(numbers))
+        if kept.all():
+            return self
+        lines = itertools.compress(filter(None, self.content.split(b"\n")), kept)
+        return replace(self, content=b"\n".join(lines), rows=self.rows[kept])
 
     def _parse(self, dtypes: dict[int, str | None], decimal: str | None) -> dict[int, np.ndarray]:
         if not dtypes:

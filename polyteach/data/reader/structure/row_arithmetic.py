@@ -66,6 +66,18 @@ class RowArithmetic:
             beyond = np.maximum(low - self._values[at], self._values[at] - high)
             return bool(((beyond > margin * (high - low)) & (low <= high)).any())
 
+    def in_order(self, column: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """Every row's number, its text in this column and its values, the bulk's included."""
+        numbers = np.array([row.number for row in self.rows])
+        texts = [as_text(row.cells[column]) if row.cells[column:] else "" for row in self.rows]
+        labels, values = np.array(texts, object), self._values
+        if self.bulk and column < self.bulk.width and all(map(len, self._middle)):
+            numbers = np.append(numbers, self.bulk.rows)
+            labels = np.append(labels, self.bulk.read({column: "text"}, None)[column])
+            values = np.vstack([values, np.column_stack(self._middle)])
+        order = np.argsort(numbers, kind="stable")
+        return numbers[order], labels[order], values[order]
+
     @cached_property
     def _values(self) -> np.ndarray:
         def number(cell: CellValue) -> float:

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from enum import IntEnum
+from itertools import pairwise
 
 from polyteach.data.reader.parsing.cell_kinds import FileRow, as_text, first_filled, kind
 from polyteach.data.reader.structure.value_columns import ValueColumns
@@ -54,7 +55,11 @@ def _in_column(labels: list[str]) -> list[LabelFit]:
     usual, count = shape_counts.most_common(1)[0]
     numbered = sum(count for shape, count in shape_counts.items() if "9" in shape)
     if 2 * numbered >= len(labels) or ("9" in usual and count > 2):
-        fitting = ["9" in shape and shape_counts[shape] > 1 for shape in shapes]
+        groups = {label for label, below in pairwise(labels) if label == below != ""}  # Control
+        fitting = [
+            label in groups or ("9" in shape and shape_counts[shape] > 1)
+            for label, shape in zip(labels, shapes, strict=True)
+        ]
     elif 2 * sum(count for count in counts.values() if count > 1) > len(labels):
         fitting = [label != "" and counts[label] > 1 for label in labels]
     else:

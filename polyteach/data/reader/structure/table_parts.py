@@ -15,6 +15,7 @@ from polyteach.data.reader.structure.names import has_row_names, read_header, un
 from polyteach.data.reader.structure.ragged import even_out
 from polyteach.data.reader.structure.row_arithmetic import RowArithmetic
 from polyteach.data.reader.structure.row_labels import names_statistic
+from polyteach.data.reader.structure.subtotals import find_subtotals
 from polyteach.data.reader.structure.summaries import find_summaries
 from polyteach.data.reader.structure.value_columns import ValueColumns
 
@@ -137,9 +138,12 @@ def _summaries_and_notes(
 ) -> dict[int, str]:
     """The reason for leaving out each. Notes may stand below the summaries, and above them."""
     totals = find_totals(rows, columns, len(bulk.rows) if bulk else 0)
-    notes = find_notes(_without(rows, totals), columns, blank)
+    subtotals = find_subtotals(RowArithmetic(rows, columns, mark, bulk))
+    known, bulk = totals | subtotals, bulk and bulk.without(subtotals)
+    notes = find_notes(_without(rows, known), columns, blank)
     reasons = {row.number: SUMMARY if names_statistic(row) else NOTE for row in notes}
-    summaries = find_summaries(RowArithmetic(_without(rows, reasons), columns, mark, bulk), totals)
+    summaries = find_summaries(RowArithmetic(_without(rows, reasons), columns, mark, bulk), known)
+    summaries |= subtotals
     reasons |= dict.fromkeys(summaries, SUMMARY) | dict.fromkeys(totals, "a totals row")
     notes = find_notes(_without(rows, reasons), columns, blank) if summaries else []
     return reasons | {row.number: NOTE for row in notes}
