@@ -311,3 +311,14 @@ def test_a_curve_with_no_formula_is_tabled_at_round_values():
     assert len(rows) == 41 and not (rows[:, 0] % 1).any()
     away = abs(rows[:, 0] - 1898.5) > 1
     assert rows[away, 1] == pytest.approx(10.0 * (rows[away, 0] < 1899), abs=0.5)
+
+
+@pytest.mark.parametrize("words", [("no", "Yes"), ("Day 10", "day 2")])
+def test_a_notebook_of_format_1_predicts_for_the_word_that_it_coded(words):
+    codes = np.arange(30) % 2
+    table = pd.DataFrame({"t": T, "c": np.take(words, codes), "y": T + 5 * codes + NOISE / 50})
+    options = {"x": ["t", "c"], "y": "y", "terms": ((0, 0), (1, 0), (0, 1))}
+    report = pt.report(table, at={"t": [0.5, 0.5], "c": [1.0, 0.0]}, **options)
+    assert report.predictions.fit.tolist() == pytest.approx([5.5, 0.5], abs=0.02)
+    with pytest.raises(pt.PolyteachError, match="no level '1'"):
+        pt.report(table, at="t=0.5, c=1", **options)

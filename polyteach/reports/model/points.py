@@ -80,7 +80,7 @@ def _value(value: Any, predictor: Predictor) -> float | str:
     """A value as it can be written down, once the predictor has accepted it."""
     text = str(value).strip().removesuffix(" 00:00:00")
     if predictor.levels:
-        return predictor.format(predictor.encode([value])[0])
+        return predictor.format(predictor.encode([_stored_word(value, predictor.levels)])[0])
     if predictor.unit and predictor.origin is None:
         return float(predictor.decode(predictor.encode([text]))[0])
     with suppress(ValueError):
@@ -90,3 +90,10 @@ def _value(value: Any, predictor: Predictor) -> float | str:
             return str(pd.Timestamp(text)).removesuffix(" 00:00:00")
     kind = "a number" if predictor.origin is None else "a date like 2023-03-01"
     raise PolyteachError(f"The option at needs {kind} for {predictor.name}, not {text!r}.")
+
+
+def _stored_word(value: Any, levels: tuple[str, ...]) -> Any:
+    """A report's notebook of format 1 holds 0.0 or 1.0 for one of two words, alphabetically."""
+    words = sorted((level for level in levels if any(map(str.isalpha, level))), key=str.casefold)
+    is_code = isinstance(value, float) and value in (0, 1) and len(words) == len(levels) == 2
+    return words[int(value)] if is_code else value
