@@ -226,3 +226,9 @@ def test_each_group_gets_its_own_peak():
     assert "For g = no, the curve is highest, at 9, where x is 4." in report.summary
     assert "For g = yes, the curve is highest, at 9, where x is 6." in report.summary
     assert report.turning.table.g.tolist() == ["no", "yes"]
+
+
+def test_a_table_of_durations_names_their_unit():
+    x = np.linspace(0, 10, 30)
+    report = on(pd.to_timedelta(x, "h"), np.tanh(x - 5) + noise(30) / 50)
+    assert "x (hours)\ty" in report.html()

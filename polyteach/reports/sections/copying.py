@@ -62,7 +62,9 @@ def _lookup(found: Outcome) -> str:
         else:
             places = [found.value(curve.along, x).replace("−", "-").replace(",", "") for x in t]
         heights = [float(f"{y:.6g}") for y in curve.predict(t)]
-        columns = {curve.predictor.name: places, found.fit.data.response: heights}
+        p = curve.predictor
+        name = f"{p.name} ({p.unit})" if p.unit and p.origin is None else p.name
+        columns = {name: places, found.fit.data.response: heights}
         tables.append(pd.DataFrame(curve.levels | columns))
     return as_csv(pd.concat(tables), "\t").strip()
 
