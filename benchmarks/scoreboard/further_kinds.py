@@ -21,7 +21,9 @@ from benchmarks.scoreboard.kinds import (
     grouped,
     kind,
     levels,
+    line,
     lognormal,
+    mistyped,
     new_places,
     positive,
     replicated,
@@ -167,7 +169,14 @@ def _(n, rng):
     tables = pd.DataFrame({"x": x}), pd.DataFrame({"x": new_places(x[:-1])})
     clean = case(*tables, lambda table: 20 + table.x.to_numpy(), equal(rng, between(rng, 0.1, 1)))
     clean.table.loc[n - 1, "x"] *= 10
-    return replace(clean, typo=n - 1)
+    return replace(clean, typos=(n - 1,))
+
+
+@kind("line, two rows typed ×10")
+def _(n, rng):
+    """Not neighbours, which nothing could tell from a narrow peak."""
+    first, second = sorted(rng.choice(n - 1, 2, replace=False).tolist())
+    return mistyped(n, rng, line, first, second + 1)
 
 
 @kind("groups, growth")

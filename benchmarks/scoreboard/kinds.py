@@ -22,7 +22,7 @@ class Case:
     new: pd.DataFrame  # the same number for each of the three regions, in order
     readings: np.ndarray  # many draws of y at each new row
     options: dict[str, str] = field(default_factory=dict)
-    typo: int | None = None  # the row that was mistyped
+    typos: tuple[int, ...] = ()  # the rows that were mistyped, in order
     calibrates: bool = False  # whether y only rises or only falls with the one predictor
     plain_turns: int | None = None  # how many of the true turns these rows show clearly
     degree: int | None = None  # of the true polynomial, for y or for its log odds
@@ -345,13 +345,13 @@ def kind(name: str, **claims):
     return lambda make: KINDS.append(Kind(name, make, **claims))
 
 
-def mistyped(n, rng, shape, row):
+def mistyped(n, rng, shape, *rows):
     x = even(n, rng)
     f, scatter = with_equal_noise(shape)(rng, x)
     tables = pd.DataFrame({"x": x}), pd.DataFrame({"x": new_places(x)})
     clean = case(*tables, lambda table: f(table.x.to_numpy()), scatter)
-    clean.table.loc[row, "y"] *= 10
-    return Case(clean.table, clean.new, clean.readings, typo=row)
+    clean.table.loc[list(rows), "y"] *= 10
+    return Case(clean.table, clean.new, clean.readings, typos=tuple(sorted(rows)))
 
 
 @kind("line, an end typed ×10")

@@ -22,7 +22,7 @@ class Answer:
     upper: np.ndarray
     related: bool
     turns: int | None = None
-    set_aside: int | None = None
+    set_aside: tuple[int, ...] = ()
     calibrated: np.ndarray | None = None  # whether each of the first readings' intervals held x
 
 
@@ -60,10 +60,10 @@ def trial(kind: Kind, case: Case, answer: Answer | None) -> dict[str, float]:
         if kind.turns:
             plain = case.plain_turns
             found["turn missed"] = answer.turns < (kind.turns if plain is None else plain)
-    if case.typo is not None:
-        found["typo missed"] = answer.set_aside != case.typo
+    if case.typos:
+        found["typo missed"] = answer.set_aside != case.typos
     elif kind.normal:
-        found["set aside"] = answer.set_aside is not None
+        found["set aside"] = bool(answer.set_aside)
     return found
 
 

@@ -31,9 +31,9 @@ def report(case: Case) -> Answer | None:
     if found.turning is not None:
         groups = [turn.group for turn in found.turning.turns if turn.certain]
         turns = max(map(groups.count, groups), default=0)
-    band, aside = found.predictions, found.model.set_aside
+    band, aside = found.predictions, tuple(error.row for error in found.model.set_aside)
     ends = (band[end].to_numpy() for end in (BAND if measured else CURVE))
-    return Answer(*ends, found.verdict != "none", turns, aside and aside.row, calibrated)
+    return Answer(*ends, found.verdict != "none", turns, aside, calibrated)
 
 
 def bic_polynomial(case: Case) -> Answer:

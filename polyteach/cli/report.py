@@ -40,7 +40,7 @@ def _several(name: str, metavar: str, text: str, **options: Any) -> Any:
 @click.option("--noise", metavar="MODEL", help="equal, proportional, power, two-part or ar1.")
 @click.option("--family", metavar="normal|binomial|poisson", help="What kind of thing y is.")
 @click.option("--trials", metavar="COLUMN|N", help="The trials, or the exposure, of each count.")
-@click.option("--keep-outlier", is_flag=True, help="Keep a row that looks like a gross error.")
+@click.option("--keep-outlier", is_flag=True, help="Keep rows that look like gross errors.")
 @click.option("--weights", metavar="COLUMN", help="Each row's 1/variance, or 1/x or 1/x^2.")
 @click.option("--sd", metavar="COLUMN", help="Each row's standard deviation of y.")
 @click.option(

@@ -44,17 +44,18 @@ def curve_figure(model: ModelChoice, level: float, bands: list[str], plain: bool
 
 
 def outlier_figure(model: ModelChoice) -> Figure:
-    """The fits without and with the row that was set aside, on axes that take it in."""
+    """The fits without and with the rows that were set aside, on axes that take them in."""
+    rows = "the row" + "s" * (len(model.set_aside) > 1)
     figure, ax = style.figure(size=(7.2, 3.2))
     draw_curves(ax, curves_shown(model), (), 0.95)
     if len(ax.lines) == 1:
-        ax.lines[0].set_label("Without the row")
-    assert model.set_aside is not None
-    if ax.get_yscale() == "linear" or model.set_aside.value > 0:
-        ax.update_datalim([(np.mean(ax.get_xlim()), model.set_aside.value)])
-        ax.autoscale_view()
+        ax.lines[0].set_label(f"Without {rows}")
+    for error in model.set_aside:
+        if ax.get_yscale() == "linear" or error.value > 0:
+            ax.update_datalim([(np.mean(ax.get_xlim()), error.value)])
+    ax.autoscale_view()
     if model.with_outlier:
-        _draw_rival(ax, model.with_outlier, "With the row")
+        _draw_rival(ax, model.with_outlier, f"With {rows}")
     _mark_set_aside(ax, model)
     style.legend(figure)
     return figure
@@ -73,18 +74,17 @@ def _draw_rival(ax: Axes, fit: Fit, name: str) -> None:
 
 
 def _mark_set_aside(ax: Axes, model: ModelChoice) -> None:
-    """A cross on the row; or if it is off the picture, an arrow at the edge."""
-    if (error := model.set_aside) is None:
-        return
-    rows, (low, high) = model.rows, ax.set_ylim(ax.get_ylim())
-    v = rows.numeric[0]
-    x = positions(rows.predictors[v], rows.x[np.argmax(rows.rows == error.row), v])
-    marker = "^" if error.value > high else "v" if error.value < low else "X"
-    name = f"Row {error.row}, set aside ({rounded(error.value)})"
-    ax.plot(x, np.clip(error.value, low, high), marker, **SET_ASIDE, label=name)
-    left, right = ax.get_xlim()
-    if not left <= x <= right:
-        ax.set_xlim(min(left, float(x)), max(right, float(x)))
+    """A cross on each row; or if it is off the picture, an arrow at the edge."""
+    for error in model.set_aside:
+        rows, (low, high) = model.rows, ax.set_ylim(ax.get_ylim())
+        v = rows.numeric[0]
+        x = positions(rows.predictors[v], rows.x[np.argmax(rows.rows == error.row), v])
+        marker = "^" if error.value > high else "v" if error.value < low else "X"
+        name = f"Row {error.row}, set aside ({rounded(error.value)})"
+        ax.plot(x, np.clip(error.value, low, high), marker, **SET_ASIDE, label=name)
+        left, right = ax.get_xlim()
+        if not left <= x <= right:
+            ax.set_xlim(min(left, float(x)), max(right, float(x)))
 
 
 def means_figure(fit: Fit, means: Any, level: float) -> Figure:

@@ -67,7 +67,7 @@ def model() -> Controls:
         "max_degree": _choice("Highest degree", range(1, MOST_DEGREE + 1)),
         "errors": _choice("Errors", list(ERRORS)[1:3], "classical"),
         "lags": text("Lags", "Automatic"),
-        "keep_outlier": _box("Keep a gross error"),
+        "keep_outlier": _box("Keep gross errors"),
         "eliminate": _box("Backward elimination"),
     }
 

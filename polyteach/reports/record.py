@@ -48,7 +48,7 @@ def numbers(found: Outcome) -> dict[str, Any]:
         "levels": {p.name: p.levels for p in fit.data.predictors if p.levels},
         "model": {"curve": model.curve, **model.chosen, "summary": model.summary},
         "evidence": model.evidence,
-        "set_aside": model.set_aside and model.set_aside._asdict(),
+        "set_aside": [error._asdict() for error in model.set_aside],
         "aliased": fit.aliased,
         "shapes": [_shape(shape) for shape in model.shapes],
         "step": model.step and _step(found),

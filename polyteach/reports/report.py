@@ -106,7 +106,7 @@ def report(
     trials : str or int, optional
         How many trials each y counts the successes of; or for counts, the exposure.
     keep_outlier : bool, default False
-        Whether to keep a row that looks like a gross error.
+        Whether to keep rows that look like gross errors.
     errors : {"classical", "HC3", "HAC"}, default "classical"
         As for `Fit.with_errors`.
     lags : int, optional

@@ -22,7 +22,7 @@ def test_the_choice_and_its_checks():
     assert v.report.fit.degree == 2 and "equal noise" in v.report.model.summary
     assert v.report.fit.sigma < v.line.sigma / 7
     assert {check.status for check in v.report.checks} == {"ok"}
-    assert v.table.Absorbance[7] == 0.405 and v.with_typo.model.set_aside.row == 7
+    assert v.table.Absorbance[7] == 0.405 and v.with_typo.model.set_aside[0].row == 7
     assert v.table.index[v.table.Absorbance.isna()].tolist() == [16]
 
 

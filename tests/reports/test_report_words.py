@@ -170,7 +170,7 @@ def test_ripples_in_the_tails_of_a_peak_are_not_named():
 def test_a_narrow_peak_is_not_called_a_slip():
     x = np.linspace(0, 10, 12)
     report = on(x, 10 * np.exp(-((x - 4.6) ** 2) / 0.8) + noise(12) / 10)
-    assert "peak" in report.finding.headline and report.model.set_aside is None
+    assert "peak" in report.finding.headline and not report.model.set_aside
 
 
 def test_exponential_growth_is_named_but_a_cubic_is_not():

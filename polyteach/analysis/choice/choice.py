@@ -91,7 +91,7 @@ def choose_model(
     lags : int, optional
         For "HAC", how many rows apart the noise may be correlated.
     keep_outlier : bool, default False
-        Whether to keep a row that looks like a gross error.
+        Whether to keep rows that look like gross errors.
     level : float, default 0.95
         Of the intervals for rates, turns, a step and a gross error.
     **model
@@ -116,18 +116,22 @@ def choose_model(
     used = [item for item in (weights, *model.values()) if isinstance(item, str)]
     rows = settle_columns(request, data, {*request.rows.names, request.rows.response, *used})
     found = weigh(rows, request.fixed, keep_outlier)
-    if found.suspect is None:
+    if not found.suspects:
         return ModelChoice(request, rows, find_winner(request, rows, found.pairings), codes)
+    sound = rows.take(~np.isin(np.arange(rows.n), found.suspects))
     try:
-        rest = find_winner(request, rows.take(np.arange(rows.n) != found.suspect), found.without)
-    except PolyteachError:  # a given polynomial needs that row, so the others cannot judge it
+        rest = find_winner(request, sound, found.without)
+    except PolyteachError:  # a given polynomial needs those rows, so the others cannot judge them
         pairings = weigh(rows, request.fixed, keep_outlier=True).pairings
         return ModelChoice(request, rows, find_winner(request, rows, pairings), codes)
-    row = rest.predictions.like_fit(rows.take([found.suspect]))
-    band = rest.predictions.interval(row, "prediction", request.level, 1, None).iloc[0, :3]
-    suspect = GrossError(rows.rows[found.suspect], float(rows.own_y[found.suspect]), *band.tolist())
+    x = rest.predictions.like_fit(rows.take(found.suspects))
+    bands = rest.predictions.interval(x, "prediction", request.level, 1, None).iloc[:, :3]
+    suspects = tuple(
+        GrossError(rows.rows[i], float(rows.own_y[i]), *band)
+        for i, band in zip(found.suspects, bands.to_numpy().tolist(), strict=True)
+    )
     winner = find_winner(request, rows, found.pairings) if keep_outlier else rest
-    return ModelChoice(request, rows, winner, codes, suspect)
+    return ModelChoice(request, rows, winner, codes, suspects)
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -138,21 +142,21 @@ class ModelChoice(Result):
     ----------
     codes : tuple of str
         The whole-number predictors that look like codes for groups.
-    suspect : GrossError or None
-        A row that is more probably a gross error than not, whether or not it was kept.
+    suspects : tuple of GrossError
+        Up to three rows that are more probably gross errors than not, even if they were kept.
     """
 
     request: Request  # what the user asked for
-    rows: Data  # all of them, with any that was set aside
+    rows: Data  # all of them, with any that were set aside
     winner: Winner  # the weighed candidates, and the best of them
     codes: tuple[str, ...]
-    suspect: GrossError | None = None
+    suspects: tuple[GrossError, ...] = ()
 
     # The fits
 
     @property
     def fit(self) -> Fit:
-        """The best polynomial, or the given one, without a row that was set aside."""
+        """The best polynomial, or the given one, without the rows that were set aside."""
         return self.winner.fit
 
     @property
@@ -173,14 +177,14 @@ class ModelChoice(Result):
         return as_fit(rows, plain, plain.degree, None, "equal")
 
     @property
-    def set_aside(self) -> GrossError | None:
-        """The row that `fit` leaves out, if any."""
-        return self.suspect if self.data.n < self.rows.n else None
+    def set_aside(self) -> tuple[GrossError, ...]:
+        """The rows that `fit` leaves out, if any."""
+        return self.suspects if self.data.n < self.rows.n else ()
 
     @cached_property
     def with_outlier(self) -> Fit | None:
-        """The same polynomial with that row kept, or None if its scale can't take the row."""
-        if self.set_aside is None:
+        """The same polynomial with those rows kept, or None if its scale can't take them."""
+        if not self.set_aside:
             return None
         noise, request = self.chosen["noise"], self.request
         try:

@@ -31,7 +31,7 @@ from polyteach.widgets import assets
 
 SECTIONS: dict[str, tuple[str, Callable[[Outcome], Iterator[Block]]]] = {
     "finding": ("", front.finding_section),
-    "outlier": ("The row set aside", front.outlier_section),
+    "outlier": ("What was set aside", front.outlier_section),
     "predictions": ("Predictions", predictions.predictions_section),
     "calibration": ("Calibration", predictions.calibration_section),
     "formulas": ("Formulas to copy", copying.formulas_section),

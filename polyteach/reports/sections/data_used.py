@@ -23,8 +23,9 @@ def data_section(found: Outcome) -> Iterator[Block]:
         else "Rows are named by the table's index."
     )
     weighted = f"1/{found.options.sd}²" if found.options.sd else found.options.weights
-    left, aside = len(data.dropped), found.model.set_aside
-    others = [f"{left:,} left out for a missing value"] * bool(left) + ["1 set aside"] * bool(aside)
+    left, aside = len(data.dropped), len(found.model.set_aside)
+    others = [f"{left:,} left out for a missing value"] * bool(left)
+    others += [f"{aside} set aside"] * bool(aside)
     yield paragraph(
         f"{data.n:,} rows were used, and {' and '.join(others)}."
         if others

@@ -8,7 +8,7 @@ from polyteach.plots import report as figures
 from polyteach.reports.model.outcome import Outcome
 from polyteach.reports.sections import blocks
 from polyteach.reports.sections.blocks import Block, note, paragraph, tag
-from polyteach.reports.text.finding import finding, suspect_row
+from polyteach.reports.text.finding import finding, suspect_rows
 from polyteach.reports.text.group_account import group_means
 from polyteach.reports.text.language import (
     model_name,
@@ -62,14 +62,15 @@ def _overview(found: Outcome) -> str:
 
 def outlier_section(found: Outcome) -> Iterator[Block]:
     model, fit = found.model, found.fit
-    yield paragraph(suspect_row(found), "Everything else in this report is without that row.")
+    rows = "the row" + "s" * (len(model.set_aside) > 1)
+    yield paragraph(suspect_rows(found), f"Everything else in this report is without {rows}.")
     if len(fit.data.numeric) == 1:
-        yield blocks.picture(figures.outlier_figure(model), "The fit without and with the row.")
+        yield blocks.picture(figures.outlier_figure(model), f"The fit without and with {rows}.")
     if not found.polynomial or len(fit.terms) > MOST_WRITTEN_TERMS:
         return
     if (kept := model.with_outlier) is None:
-        yield note(f"The {model_name(fit)} can't be fitted with the row, on these scales.")
+        yield note(f"The {model_name(fit)} can't be fitted with {rows}, on these scales.")
         return
-    for words, one in [("Without the row", fit), ("With the row", kept)]:
+    for words, one in [(f"Without {rows}", fit), (f"With {rows}", kept)]:
         yield paragraph(f"{words}, the residual standard deviation is {rough(one.sigma)}:")
         yield blocks.equation(one)

@@ -141,7 +141,7 @@ def _poor(found: Outcome) -> list[str]:
 
 def _cautions(found: Outcome) -> list[str]:
     model, fit = found.model, found.fit
-    cautions = [suspect_row(found), *found.notes, _codes(found)]
+    cautions = [suspect_rows(found), *found.notes, _codes(found)]
     cautions.append(aliasing_note(fit) if fit.aliased else "")
     if (missing := len(fit.data.dropped)) > max(0.1 * fit.n, 2):
         cautions.append(f"{count(missing, 'row')} could not be used, for missing values.")
@@ -164,20 +164,22 @@ def _cautions(found: Outcome) -> list[str]:
     return [*cautions, *raised.values()]
 
 
-def suspect_row(found: Outcome) -> str:
-    """The gross error, if there is one, and what was done with it."""
-    if (row := found.model.suspect) is None:
-        return ""
-    facts = (
-        f"its {found.fit.data.response} is {number(row.value, 0, 8)}, where the other rows predict "
-        f"{found.amount(row.expected, (row.upper - row.lower) / 4)}"
-    )
-    if found.model.set_aside is None:
-        return f"Row {row.row} was kept, as asked, but looks like a gross error: {facts}."
-    return (
-        f"Row {row.row} was set aside as a gross error: {facts}. Check it against your records. "
-        "To keep it, set the option keep_outlier."
-    )
+def suspect_rows(found: Outcome) -> str:
+    """The gross errors, if there are any, and what was done with them."""
+    model, sentences = found.model, []
+    fate = "set aside as" if model.set_aside else "kept, as asked, but looks like"
+    for row in model.suspects:
+        sentences.append(
+            f"Row {row.row} was {fate} a gross error: its {found.fit.data.response} is "
+            f"{number(row.value, 0, 8)}, where the other rows predict "
+            f"{found.amount(row.expected, (row.upper - row.lower) / 4)}."
+        )
+    if model.set_aside:
+        it = "them" if len(sentences) > 1 else "it"
+        sentences.append(
+            f"Check {it} against your records. To keep {it}, set the option keep_outlier."
+        )
+    return " ".join(sentences)
 
 
 def _codes(found: Outcome) -> str:

@@ -31,7 +31,7 @@ def holds(estimate, truth):
 def test_a_plain_polynomial_stays_plain_and_its_formula_gives_the_predictions():
     y = 80 - (X - 6) ** 2 + noise()
     choice = pt.choose_model(X, y)
-    assert (choice.kind, choice.chosen["noise"], choice.set_aside) == ("polynomial", "equal", None)
+    assert (choice.kind, choice.chosen["noise"], choice.set_aside) == ("polynomial", "equal", ())
     np.testing.assert_allclose(choice.fit.coef, np.polyfit(X, y, 2)[::-1])
     np.testing.assert_allclose(choice.predict([3, 12]), np.polyval(np.polyfit(X, y, 2), [3, 12]))
     (shape,) = choice.shapes
@@ -86,10 +86,10 @@ def test_a_mistyped_end_is_set_aside_unless_it_is_to_be_kept(row):
     table = pd.DataFrame({"x": np.arange(12.0)}, index=np.arange(2, 14))
     table["y"] = (5 + 2 * table.x + 0.3 * noise(12)) * np.where(table.x == row, 10, 1)
     choice = pt.choose_model("x", "y", data=table)
-    assert (choice.set_aside.row, choice.fit.degree, choice.with_outlier.n) == (row + 2, 1, 12)
-    assert holds(choice.set_aside, 5 + 2 * row)
+    assert (choice.set_aside[0].row, choice.fit.degree, choice.with_outlier.n) == (row + 2, 1, 12)
+    assert holds(choice.set_aside[0], 5 + 2 * row)
     kept = pt.choose_model("x", "y", data=table, keep_outlier=True)
-    assert (kept.set_aside, kept.suspect.row, kept.fit.n) == (None, row + 2, 12)
+    assert (kept.set_aside, kept.suspects[0].row, kept.fit.n) == ((), row + 2, 12)
 
 
 def test_a_step_is_placed_with_its_levels():
@@ -194,7 +194,7 @@ def test_many_rows_show_a_bend_and_a_typo_that_a_sample_would_miss():
     y = x + 0.004 * x**2 + noise(60_000)
     y[77] = -9
     choice = pt.choose_model(x, y)
-    assert (choice.fit.degree, choice.set_aside.row, choice.fit.n) == (2, 77, 59_999)
+    assert (choice.fit.degree, choice.set_aside[0].row, choice.fit.n) == (2, 77, 59_999)
 
 
 def test_a_choice_pickles_with_its_average():
@@ -242,14 +242,14 @@ def test_no_named_curve_bends_to_one_mistyped_row(row):
     x = np.arange(1.0, 13)
     y = (2 + 3 * x + noise(12) / 2) * np.where(np.arange(12) == row, 10, 1)
     choice = pt.choose_model(x, y)
-    assert (choice.set_aside.row, choice.kind, choice.fit.degree) == (row, "polynomial", 1)
+    assert (choice.set_aside[0].row, choice.kind, choice.fit.degree) == (row, "polynomial", 1)
 
 
 def test_a_mistyped_x_is_set_aside_but_a_late_reading_on_a_plateau_is_not():
     x = np.append(X[:-1], 100)
-    assert pt.choose_model(x, 20 + X + noise() / 2).set_aside.row == 29
-    assert pt.choose_model(x, 20 + x + noise() / 2).set_aside is None
-    assert pt.choose_model(x, 10 * (1 - np.exp(-x / 8)) + noise() / 10).set_aside is None
+    assert pt.choose_model(x, 20 + X + noise() / 2).set_aside[0].row == 29
+    assert pt.choose_model(x, 20 + x + noise() / 2).set_aside == ()
+    assert pt.choose_model(x, 10 * (1 - np.exp(-x / 8)) + noise() / 10).set_aside == ()
 
 
 @pytest.mark.parametrize(
@@ -330,3 +330,13 @@ def test_age_bands_are_groups():
     table = pd.DataFrame({"age": ["18-24", "25-64", "65+"] * 10, "x": X})
     choice = pt.choose_model(table, X + np.tile([0, 4, 9], 10) + noise() / 2)
     assert choice.data.predictors[0].levels == ("18-24", "25-64", "65+")
+
+
+@pytest.mark.parametrize("rows", [[0, 7], [2, 29], [11, 13], [4, 15, 22]])
+def test_several_mistyped_rows_do_not_mask_each_other(rows):
+    y = (10 + 2 * X + noise() / 2) * np.where(np.isin(np.arange(30), rows), 10, 1)
+    choice = pt.choose_model(X, y)
+    assert [error.row for error in choice.set_aside] == rows
+    np.testing.assert_allclose(
+        choice.fit.coef, np.polyfit(np.delete(X, rows), np.delete(y, rows), 1)[::-1]
+    )

@@ -1,9 +1,10 @@
-"""Look for one row that is more probably a gross error than not."""
+"""Look for a few rows that are more probably gross errors than not."""
 
 from __future__ import annotations
 
 from collections import Counter
 from math import log
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,24 +18,44 @@ from polyteach.core.inference.distributions import t_pvalue
 
 SUSPICIOUS = 0.01  # a row is tried if its Bonferroni p-value is below this
 STRAY_LEVELS = 6  # values of x that the other rows need, for one row to be far from them
+ROWS_EACH = 7  # for each error, if there is more than one
 MOST_TRIED = 2  # of each sort of row
 
 
-def gross_error(found: Tableau, fixed: Fixed, count: int) -> tuple[int, Tableau] | None:
-    """That row, of `count` in all, and the comparison without it.
+def gross_errors(found: Tableau, fixed: Fixed, count: int) -> tuple[list[int], Tableau]:
+    """The rows, of `count` in all, that are more probably gross errors than not; and the
+    comparison without them. One error can mask another, so the search looks past each suspect."""
+    left, taken, total = list(range(found.rows.n)), [], 0.0
+    best, most = (taken, found), 0.0
+    limit = int(np.clip(found.rows.n // ROWS_EACH, 1, priors.MOST_ERRORS))
+    while len(taken) < limit:
+        chance = priors.FURTHER_ERROR * (len(taken) + 1) if taken else priors.GROSS_ERROR
+        step = _likeliest(found, fixed, chance / count, limit - len(taken) - 1)
+        if step is None:
+            break
+        odds, row, found = step
+        taken, total = [*taken, left.pop(row)], total + odds
+        if total > most:
+            best, most = (taken, found), total
+    return best
+
+
+def _likeliest(
+    found: Tableau, fixed: Fixed, prior: float, masking: int
+) -> tuple[float, int, Tableau] | None:
+    """The log odds that the likeliest suspect is an error, its row, and the comparison without it.
 
     A mistyped y has a Cauchy distribution as wide as the other rows. If x was mistyped, then y is
     like the others.
     """
-    rows, best, most = found.rows, None, 0.0
-    strays = _strays(found)
-    for row in dict.fromkeys(_suspects(found) + strays):
+    rows, tried, strays = found.rows, [], _strays(found)
+    for row in dict.fromkeys(_suspects(found, masking) + strays):
         rest = compare(rows.take(np.arange(rows.n) != row), fixed)
         if not rest.table:
             continue
         y, others = rows.y[row], rest.rows.y
         middle, height = np.median(others), np.ptp(others)
-        odds = log(priors.GROSS_ERROR / count * _cauchy(y, middle, max(height, abs(middle))))
+        odds = log(prior * _cauchy(y, middle, max(height, abs(middle))))
         odds += log_total(rest.pairings) - log_total(found.pairings)
         normal = [c for c in weighed(rest.pairings) if c.noise.family == "normal"]
         if row in strays and normal:
@@ -42,9 +63,8 @@ def gross_error(found: Tableau, fixed: Fixed, count: int) -> tuple[int, Tableau]
             expected = Average.of(normal).density(rows.take([row]))[0] + 1e-300
             slip = priors.STRAY_ERROR * _cauchy(y, others.min() + height / 2, height / 2)
             odds = max(odds, log(slip) - log(expected))
-        if odds > most:
-            best, most = (row, rest), odds
-    return best
+        tried.append((odds, row, rest))
+    return max(tried, key=itemgetter(0), default=None)
 
 
 def _cauchy(y: float, middle: float, width: float) -> float:
@@ -73,9 +93,10 @@ def _beyond(value: float, others: np.ndarray) -> float:
     return float(max(value - others[-1], others[0] - value) / np.ptp(others))
 
 
-def _suspects(found: Tableau) -> list[int]:
+def _suspects(found: Tableau, masking: int) -> list[int]:
     """The rows with the most extreme studentised residuals. A gross error bends the best
-    candidate towards itself, so the low degrees on each scale are asked too."""
+    candidate towards itself, so the low degrees on each scale are asked too. The next
+    `masking` rows, which may be errors as well, are left out of σ."""
     rows, scores = found.rows, Counter[int]()
     normal = [pairing for pairing in found.pairings if pairing.noise.family == "normal"]
     if not normal or found.exact or rows.n < 6:
@@ -100,7 +121,9 @@ def _suspects(found: Tableau) -> list[int]:
         leverage = np.sum((table[:, :-1] @ each.root) ** 2, axis=1)
         squares = (table[:, -1] - table[:, :-1] @ each.coef) ** 2 / np.maximum(1 - leverage, 1e-9)
         row = int(squares.argmax())
-        t = np.sqrt(squares[row] * (each.df - 1) / max(each.df - squares[row], 1e-12))
-        if rows.n * t_pvalue(t, each.df - 1) < SUSPICIOUS:
-            scores[row] = max(scores[row], t)
+        for count in range(1, min(masking + 2, int(each.df) - 1)):
+            df, rest = each.df - count, each.df - np.sort(squares)[-count:].sum()
+            t = np.sqrt(squares[row] * df / max(rest, 1e-12))
+            if rows.n * t_pvalue(t, df) < SUSPICIOUS / 10 ** (count - 1):
+                scores[row] = max(scores[row], t)
     return [row for row, _ in scores.most_common(MOST_TRIED)]

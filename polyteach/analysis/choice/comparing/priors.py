@@ -35,6 +35,7 @@ LIKE_TIME = {"calendar": 4.0, "even": 1.0, "uneven": 0.2}  # factors for AR(1), 
 UNRELATED_ROWS = 0.1  # with subjects, the other noise models have this share of their priors
 LEVEL_ERRORS = {1.4: 0.12, 3.0: 0.05, 6.0: 0.02, 15.0: 0.005, 50.0: 0.005}  # size in σ: prior odds
 GROSS_ERROR = 0.02  # the chance that a table holds one
+FURTHER_ERROR, MOST_ERRORS = 0.02, 3  # and then one more, up to so many
 STRAY_ERROR = 0.5  # the odds that a row is one, if its x is far from all the others
 
 POWERS = (0.25, 0.5, 0.75, 1.25, 1.5)

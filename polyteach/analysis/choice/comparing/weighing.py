@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from polyteach.analysis.choice.comparing import codes
-from polyteach.analysis.choice.comparing.gross_errors import gross_error
+from polyteach.analysis.choice.comparing.gross_errors import gross_errors
 from polyteach.analysis.choice.comparing.posteriors import (
     Candidate,
     Pairing,
@@ -16,7 +16,7 @@ from polyteach.analysis.choice.comparing.posteriors import (
     representative,
     weighed,
 )
-from polyteach.analysis.choice.comparing.priors import Fixed
+from polyteach.analysis.choice.comparing.priors import MOST_ERRORS, Fixed
 from polyteach.analysis.choice.comparing.request import Request
 from polyteach.analysis.choice.comparing.stages import Tableau, compare, refine
 from polyteach.analysis.choice.models.from_data import in_series, rows_of, sample, without_copies
@@ -32,10 +32,10 @@ MOST_VALUES = {"normal": 12_000_000, "binomial": 500_000, "poisson": 500_000}  #
 
 @dataclass(frozen=True, eq=False)
 class Weighing:
-    """The pairings for all rows; and any probable gross error, with those for the rest."""
+    """The pairings for all rows; and any probable gross errors, with those for the rest."""
 
     pairings: list[Pairing]
-    suspect: int | None
+    suspects: list[int]
     without: list[Pairing]
 
 
@@ -55,7 +55,7 @@ def settle_columns(request: Request, table: object, used: set[str]) -> Data:
 def weigh(data: Data, fixed: Fixed, keep_outlier: bool) -> Weighing:
     """Compare all candidates: on a sample, if the rows are many, and then the best on more."""
     fixed, order, size = _for(data, fixed), in_series(data), _sample_size(data)
-    some = sample(data, order, size, [_worst(data)] if data.n > size else [])
+    some = sample(data, order, size, _worst(data) if data.n > size else [])
     found = compare(rows_of(data, some), fixed)
     if fixed.family in (None, "normal") and not found.exact and (data.y % 1).any():
         copied = len(without_copies(data, some)) < len(some)
@@ -75,12 +75,11 @@ def weigh(data: Data, fixed: Fixed, keep_outlier: bool) -> Weighing:
         count = max(MOST_VALUES[found.pilot.noise.family] // width, found.rows.n)
         return refine(found, rows_of(data, sample(data, order, count, [])), fixed).pairings
 
-    error = gross_error(found, fixed, data.n)
-    if error is None:
-        return Weighing(refined(found, order), None, [])
-    suspect = int(some[error[0]])
-    pairings = refined(found, order) if keep_outlier else []
-    return Weighing(pairings, suspect, refined(error[1], order[order != suspect]))
+    errors, rest = gross_errors(found, fixed, data.n)
+    suspects = np.sort(some[errors]).tolist()
+    pairings = refined(found, order) if keep_outlier or not suspects else []
+    without = refined(rest, order[~np.isin(order, suspects)]) if suspects else []
+    return Weighing(pairings, suspects, without)
 
 
 def plain_candidate(data: Data, fixed: Fixed) -> Candidate:
@@ -96,15 +95,15 @@ def plain_candidate(data: Data, fixed: Fixed) -> Candidate:
     return representative(weighed(compare(rows, plain, quick=True).pairings))
 
 
-def _worst(data: Data) -> int:
-    """The row that a rough least-squares fit misses most, which a sample must not overlook."""
+def _worst(data: Data) -> list[int]:
+    """The rows that a rough least-squares fit misses most, which a sample must not overlook."""
     rough = data.working(data.y, data.weights)
     curved = len(data.names) == 1 and len(np.unique(data.x[:1000])) > 5
     try:
         residuals = fit_terms(rough, terms_for(rough, 4 if curved else 1)).weighted_residuals
     except PolyteachError:
         residuals = data.y - np.median(data.y)
-    return int(np.abs(residuals).argmax())
+    return np.argpartition(-np.abs(residuals), MOST_ERRORS)[:MOST_ERRORS].tolist()
 
 
 def _for(data: Data, fixed: Fixed) -> Fixed:
