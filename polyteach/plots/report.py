@@ -50,9 +50,12 @@ def outlier_figure(model: ModelChoice) -> Figure:
     draw_curves(ax, curves_shown(model), (), 0.95)
     if len(ax.lines) == 1:
         ax.lines[0].set_label(f"Without {rows}")
-    for error in model.set_aside:
-        if ax.get_yscale() == "linear" or error.value > 0:
-            ax.update_datalim([(np.mean(ax.get_xlim()), error.value)])
+    for error, x in zip(model.set_aside, _places_set_aside(model), strict=True):
+        if all(
+            s == "linear" or z > 0
+            for s, z in [(ax.get_xscale(), x), (ax.get_yscale(), error.value)]
+        ):
+            ax.update_datalim([(x, error.value)])
     ax.autoscale_view()
     if model.with_outlier:
         _draw_rival(ax, model.with_outlier, f"With {rows}")
@@ -75,16 +78,20 @@ def _draw_rival(ax: Axes, fit: Fit, name: str) -> None:
 
 def _mark_set_aside(ax: Axes, model: ModelChoice) -> None:
     """A cross on each row; or if it is off the picture, an arrow at the edge."""
-    for error in model.set_aside:
-        rows, (low, high) = model.rows, ax.set_ylim(ax.get_ylim())
-        v = rows.numeric[0]
-        x = positions(rows.predictors[v], rows.x[np.argmax(rows.rows == error.row), v])
+    (low, high), (left, right) = ax.set_ylim(ax.get_ylim()), ax.get_xlim()
+    for error, x in zip(model.set_aside, _places_set_aside(model), strict=True):
+        near = np.clip(x, left - (right - left) / 4, right + (right - left) / 4)
         marker = "^" if error.value > high else "v" if error.value < low else "X"
+        marker = ">" if x > near else "<" if x < near else marker
         name = f"Row {error.row}, set aside ({rounded(error.value)})"
-        ax.plot(x, np.clip(error.value, low, high), marker, **SET_ASIDE, label=name)
-        left, right = ax.get_xlim()
-        if not left <= x <= right:
-            ax.set_xlim(min(left, float(x)), max(right, float(x)))
+        ax.plot(near, np.clip(error.value, low, high), marker, **SET_ASIDE, label=name)
+        left, right = ax.set_xlim(min(left, near), max(right, near))
+
+
+def _places_set_aside(model: ModelChoice) -> list[float]:
+    rows, v = model.rows, model.rows.numeric[0]
+    at = [np.argmax(rows.rows == error.row) for error in model.set_aside]
+    return np.atleast_1d(positions(rows.predictors[v], rows.x[at, v])).tolist() if at else []
 
 
 def means_figure(fit: Fit, means: Any, level: float) -> Figure:

@@ -335,7 +335,7 @@ def test_age_bands_are_groups():
 @pytest.mark.parametrize("rows", [[0, 7], [2, 29], [11, 13], [4, 15, 22]])
 def test_several_mistyped_rows_do_not_mask_each_other(rows):
     y = (10 + 2 * X + noise() / 2) * np.where(np.isin(np.arange(30), rows), 10, 1)
-    choice = pt.choose_model(X, y)
+    choice = pt.choose_model(X, y, noise="equal")
     assert [error.row for error in choice.set_aside] == rows
     np.testing.assert_allclose(
         choice.fit.coef, np.polyfit(np.delete(X, rows), np.delete(y, rows), 1)[::-1]

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import Counter
 from math import log
-from operator import itemgetter
 
 import numpy as np
 
@@ -25,46 +24,40 @@ MOST_TRIED = 2  # of each sort of row
 def gross_errors(found: Tableau, fixed: Fixed, count: int) -> tuple[list[int], Tableau]:
     """The rows, of `count` in all, that are more probably gross errors than not; and the
     comparison without them. One error can mask another, so the search looks past each suspect."""
-    left, taken, total = list(range(found.rows.n)), [], 0.0
-    best, most = (taken, found), 0.0
     limit = int(np.clip(found.rows.n // ROWS_EACH, 1, priors.MOST_ERRORS))
-    while len(taken) < limit:
-        chance = priors.FURTHER_ERROR * (len(taken) + 1) if taken else priors.GROSS_ERROR
-        step = _likeliest(found, fixed, chance / count, limit - len(taken) - 1)
-        if step is None:
-            break
-        odds, row, found = step
-        taken, total = [*taken, left.pop(row)], total + odds
-        if total > most:
-            best, most = (taken, found), total
-    return best
+    tried: dict[frozenset[int], tuple[float, Tableau]] = {frozenset(): (0.0, found)}
+    for size in range(limit):
+        chance = priors.FURTHER_ERROR * (size + 1) if size else priors.GROSS_ERROR
+        hopeful = sorted((key for key in tried if len(key) == size), key=lambda k: -tried[k][0])
+        for taken in hopeful[:MOST_TRIED]:
+            odds, current = tried[taken]
+            left, strays = np.delete(np.arange(found.rows.n), list(taken)), _strays(current)
+            for row in dict.fromkeys(_suspects(current, limit - size - 1) + strays):
+                if (key := taken | {int(left[row])}) not in tried:
+                    rest = compare(current.rows.take(np.arange(len(left)) != row), fixed)
+                    if rest.table:
+                        more = _log_odds(current, rest, row, chance / count, row in strays)
+                        tried[key] = odds + more, rest
+    best = max(tried, key=lambda key: tried[key][0])
+    return sorted(best), tried[best][1]
 
 
-def _likeliest(
-    found: Tableau, fixed: Fixed, prior: float, masking: int
-) -> tuple[float, int, Tableau] | None:
-    """The log odds that the likeliest suspect is an error, its row, and the comparison without it.
+def _log_odds(found: Tableau, rest: Tableau, row: int, prior: float, stray: bool) -> float:
+    """That a row is an error, from the comparisons with it and without it.
 
     A mistyped y has a Cauchy distribution as wide as the other rows. If x was mistyped, then y is
     like the others.
     """
-    rows, tried, strays = found.rows, [], _strays(found)
-    for row in dict.fromkeys(_suspects(found, masking) + strays):
-        rest = compare(rows.take(np.arange(rows.n) != row), fixed)
-        if not rest.table:
-            continue
-        y, others = rows.y[row], rest.rows.y
-        middle, height = np.median(others), np.ptp(others)
-        odds = log(prior * _cauchy(y, middle, max(height, abs(middle))))
-        odds += log_total(rest.pairings) - log_total(found.pairings)
-        normal = [c for c in weighed(rest.pairings) if c.noise.family == "normal"]
-        if row in strays and normal:
-            # Such a row sets the scale of every prior, so the others alone must judge it.
-            expected = Average.of(normal).density(rows.take([row]))[0] + 1e-300
-            slip = priors.STRAY_ERROR * _cauchy(y, others.min() + height / 2, height / 2)
-            odds = max(odds, log(slip) - log(expected))
-        tried.append((odds, row, rest))
-    return max(tried, key=itemgetter(0), default=None)
+    y, others = found.rows.y[row], rest.rows.y
+    middle, height = np.median(others), np.ptp(others)
+    odds = log(prior * _cauchy(y, middle, max(height, abs(middle))))
+    odds += log_total(rest.pairings) - log_total(found.pairings)
+    if stray and (normal := [c for c in weighed(rest.pairings) if c.noise.family == "normal"]):
+        # Such a row sets the scale of every prior, so the others alone must judge it.
+        expected = Average.of(normal).density(found.rows.take([row]))[0] + 1e-300
+        slip = priors.STRAY_ERROR * _cauchy(y, others.min() + height / 2, height / 2)
+        odds = max(odds, log(slip) - log(expected))
+    return odds
 
 
 def _cauchy(y: float, middle: float, width: float) -> float:
