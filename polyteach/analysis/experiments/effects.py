@@ -56,7 +56,8 @@ def effects(fit: Fit, level: float) -> Effects:
     table = table.assign(lower=table.estimate - margin, upper=table.estimate + margin)
     table["p"] = t_pvalue(ratio(table.estimate, errors), df) if fit.df_resid else np.nan
     if data.spec.link_name in ("log", "logit"):
-        ratios = np.exp(table[["estimate", "lower", "upper"]].to_numpy())
+        with np.errstate(over="ignore"):  # an interval may be open at its top
+            ratios = np.exp(table[["estimate", "lower", "upper"]].to_numpy())
         table[["ratio", "ratio_lower", "ratio_upper"]] = ratios
     return Effects(fit, level, table)
 
