@@ -70,7 +70,7 @@ class Predictions:
                 )
         lower, upper = np.minimum(ends[0], centre), np.maximum(ends[1], centre)
         columns = {"fit": centre, "lower": lower, "upper": upper}
-        return pd.DataFrame({**columns, "extrapolated": extrapolated(self.fit, x)})
+        return pd.DataFrame({**columns, "extrapolated": extrapolated(self.fit, x, self.centred)})
 
     def draws(self, x: np.ndarray) -> np.ndarray:
         """Likely curves, one a row, without any seasonal cycle."""

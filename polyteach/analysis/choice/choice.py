@@ -401,7 +401,8 @@ class ModelChoice(Result):
         numpy.ndarray
             True or False for each row.
         """
-        return extrapolated(self.fit, self.data.encode(new_x)) & (self.kind != "polynomial")
+        beyond = extrapolated(self.fit, self.data.encode(new_x), swings=False)
+        return beyond & (self.kind != "polynomial")
 
     def predict_at(self, x: np.ndarray) -> np.ndarray:
         """`predict` for rows that are encoded like `data.x`.

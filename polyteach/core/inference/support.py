@@ -19,12 +19,12 @@ WIDE_GAP, GAP_STEPS = 0.25, 10  # a wide gap is over this share of the range, an
 SWING = 2  # times any row's leverage; between even levels the curve's variance is a little higher
 
 
-def extrapolated(fit: FitStatistics, x: np.ndarray) -> np.ndarray:
+def extrapolated(fit: FitStatistics, x: np.ndarray, swings: bool = True) -> np.ndarray:
     """Whether each row lies outside a predictor's range, or that of its own group's curve.
 
     With several numeric predictors, also whether it has more leverage than any row of the data:
     a combination of values that was never seen. So is a row that needs an aliased term.
-    With one, also whether it is in a wide gap, or where the curve swings between the rows.
+    With one, also whether it is in a wide gap, or where the curve `swings` between the rows.
     """
     data, solution = fit.data, fit.solution
     numeric, (low, high) = data.numeric, data.ranges
@@ -43,7 +43,8 @@ def extrapolated(fit: FitStatistics, x: np.ndarray) -> np.ndarray:
             outside |= (cells == cell) & _in_wide_gap(along[by_cell.indices[cell]], new)
     else:
         outside |= _in_wide_gap(along, new)
-    outside[~outside] = _more_leverage(solution, x[~outside], SWING)
+    if swings:
+        outside[~outside] = _more_leverage(solution, x[~outside], SWING)
     return outside
 
 

@@ -340,3 +340,17 @@ def test_several_mistyped_rows_do_not_mask_each_other(rows):
     np.testing.assert_allclose(
         choice.fit.coef, np.polyfit(np.delete(X, rows), np.delete(y, rows), 1)[::-1]
     )
+
+
+def test_a_smoother_answers_between_dilutions_where_the_nearest_polynomial_swings():
+    x = np.repeat([0, *0.1 * 3.0 ** np.arange(7)], 12)
+    choice = pt.choose_model(x, 0.1 + 2 * x / (3 + x) + noise(96) / 100)
+    band = choice.interval([50], "prediction")
+    assert choice.kind == "smoother" and not choice.withheld([50])[0] and not band.extrapolated[0]
+    assert band.lower[0] < 0.1 + 100 / 53 < band.upper[0]
+
+
+def test_a_mistyped_x_is_set_aside_among_many_rows():
+    x = np.linspace(0, 10, 1000)
+    found = pt.choose_model(np.append(x[:-1], 100), 20 + x + noise(1000) / 2)
+    assert [error.row for error in found.set_aside] == [999]

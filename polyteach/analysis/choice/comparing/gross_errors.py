@@ -66,7 +66,7 @@ def _cauchy(y: float, middle: float, width: float) -> float:
 
 
 def _strays(found: Tableau) -> list[int]:
-    """Rows whose x lies further beyond the others than those span, and far on a log scale too.
+    """Rows whose x lies further beyond the others than those span; if skewed, in log x too.
     A mistyped x does that, and a curve can bend to meet it without leaving any residual."""
     strays = []
     measured = found.pilot.noise.family == "normal" and not found.exact
@@ -75,8 +75,9 @@ def _strays(found: Tableau) -> list[int]:
             others = np.unique(np.delete(x, row))
             if len(others) < STRAY_LEVELS or _beyond(x[row], others) <= 1:
                 continue
-            positive = min(x[row], others[1]) > 0  # but for a blank
-            if not positive or _beyond(log(x[row]), np.log(others[others > 0])) > 0.4:
+            skewed = np.median(others) - others[0] < np.ptp(others) / 3 and others[0] >= 0
+            logs = np.log(others[others > 0])  # without a blank
+            if not skewed or x[row] < 0 or _beyond(log(max(x[row], others[1])), logs) > 0.4:
                 strays.append(row)
     return strays[:MOST_TRIED]
 
