@@ -354,3 +354,11 @@ def test_a_mistyped_x_is_set_aside_among_many_rows():
     x = np.linspace(0, 10, 1000)
     found = pt.choose_model(np.append(x[:-1], 100), 20 + x + noise(1000) / 2)
     assert [error.row for error in found.set_aside] == [999]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_unequal_noise_does_not_dip_between_standards(seed):
+    x = np.repeat([0.0, 1, 3, 10, 30, 100, 300], 140)
+    y = 2 * x + np.hypot(0.6, 0.1 * x) * noise(980, seed)
+    band = pt.choose_model(x, y).interval([200], "prediction")
+    assert (band.upper - band.lower)[0] / 3.92 == pytest.approx(20, rel=0.2)

@@ -42,13 +42,14 @@ class Position:
 
 @dataclass(frozen=True, eq=False)
 class Profile:
-    """A standard deviation whose logarithm is a polynomial in x."""
+    """A standard deviation whose logarithm is a polynomial in x at the rows. Between them it is
+    interpolated, since the polynomial may swing there."""
 
-    axes: Axes
-    coef: np.ndarray  # of Legendre polynomials
+    levels: np.ndarray
+    sizes: np.ndarray
 
     def __call__(self, rows: Rows) -> np.ndarray:
-        return np.exp(legval(np.clip(self.axes(rows.x)[:, 0], -1, 1), self.coef))
+        return np.interp(rows.x[:, 0], self.levels, self.sizes)
 
     @classmethod
     def fitted(cls, rows: Rows, squares: np.ndarray, degree: int) -> tuple[Profile, float]:
@@ -67,7 +68,8 @@ class Profile:
                 break
         coef[0] = 0.0
         volume = np.linalg.slogdet(precision)[1] - np.log(precision[0, 0])
-        return cls(axes, coef), float(-(coef @ coef + volume) / 2)
+        sizes = np.exp(legval(axes(rows.levels[:, None])[:, 0], coef))
+        return cls(rows.levels, sizes), float(-(coef @ coef + volume) / 2)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
