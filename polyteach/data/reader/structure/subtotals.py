@@ -27,7 +27,8 @@ def find_subtotals(table: RowArithmetic) -> set[int]:
     for i in {*range(table.columns.length)} - {*places} | {0} if places else ():
         tail = np.array([as_text(row.cells[i]) for row in table.rows[-TAIL:] if row.cells[i:]])
         for mark, limit in ((_worded, IF_WORDED), (_never_in_a_run, OTHERWISE)):
-            if mark(tail).any():
+            # A plain total is found without this search.
+            if not all(map(TOTAL.fullmatch, tail[mark(tail)])):
                 numbers, labels, values = table.in_order(i)
                 for rows, equal in _closing_rows(mark(labels), values, limit):
                     # One that is labelled as a summary goes even if its figures are out of date.
