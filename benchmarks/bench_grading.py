@@ -124,6 +124,7 @@ def run():
         folder = Path(scratch)
         ours(folder / "warm", 2)  # compiles bytecode, as nbgrader's set-up step does for it
         seconds, memory = ours(folder / "100", 100)
+        nbgrader(folder / "warm", 1)  # a cold first sample would make the slope too small
         # Two samples, so that nbgrader's start-up is counted once and not once a sample.
         one, seven = nbgrader(folder / "nb1", 1), nbgrader(folder / "nb7", 7)
         theirs = one + 99 * (seven - one) / 6
