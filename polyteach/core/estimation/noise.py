@@ -24,7 +24,7 @@ from polyteach.core.terms import Terms
 MAX_STEPS = 500
 SETTLED = 1e-7  # in standard deviations of the noise
 
-Profile = Callable[[float], float]
+ProfileLikelihood = Callable[[float], float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -79,7 +79,7 @@ class NoiseModel:
     def describe(self, sigma: float, theta: float) -> str:
         return f"The noise is proportional to the mean: {100 * sigma:.3g}% of it."
 
-    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> ProfileLikelihood:
         """−2 log-likelihood of these residuals as a function of θ, apart from a constant."""
         squares = self._standardised(residuals) ** 2
 
@@ -107,7 +107,7 @@ class PowerNoise(NoiseModel):
     def own_variance(self, mean: np.ndarray, theta: float) -> np.ndarray:
         return np.abs(mean) ** (2 * theta)
 
-    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> ProfileLikelihood:
         plain = self.variance(eta, 0.0)
         squares = self._standardised(residuals) ** 2 / plain
         logs = np.log(self.variance(eta, 1.0) / plain)
@@ -200,7 +200,7 @@ class AutoregressiveNoise(NoiseModel):
         weights = (1.0 if weights is None else weights) / fresh
         return self.data.working(self.data.y, weights, Lag(previous, carry))
 
-    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> Profile:
+    def profile(self, eta: np.ndarray, residuals: np.ndarray) -> ProfileLikelihood:
         """Rows as many steps after their predecessors count only by three sums."""
         now, (steps, kinds) = self._standardised(residuals), self._distinct_steps
         before = now[self._order[0]]
@@ -279,7 +279,7 @@ def solve_noise(data: Data, terms: Terms) -> tuple[Solution, Noise]:
     )
 
 
-def _best_theta(profile: Profile, low: float, high: float, near: float | None) -> float:
+def _best_theta(profile: ProfileLikelihood, low: float, high: float, near: float | None) -> float:
     """Take a step of Newton's method from `near`, if that is short. Otherwise scan the range, as
     there may be several minima, and then refine the best."""
     if near is not None and low + 0.01 < near < high - 0.01:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from polyteach.core.inference.distributions import ratio
+from polyteach.core.inference.support import bin_means
 from polyteach.core.observations import Data
 from polyteach.core.terms import YEAR
 
@@ -94,7 +95,7 @@ def _nested(inner: np.ndarray, outer: np.ndarray) -> bool:
 
 def _repeated(data: Data, codes: np.ndarray) -> bool:
     """Whether the codes look like subjects that are each followed along x."""
-    if not data.numeric or not LEAST_SUBJECTS <= len(np.unique(codes)) <= data.n / 2:
+    if not data.numeric or not LEAST_SUBJECTS <= np.count_nonzero(np.bincount(codes)) <= data.n / 2:
         return False
     data, codes = data.take(slice(0, 10_000)), pd.factorize(codes[:10_000])[0]
     count, repeats = codes.max() + 1, pd.DataFrame(np.c_[codes, data.x]).value_counts()
@@ -107,7 +108,7 @@ def _repeated(data: Data, codes: np.ndarray) -> bool:
 
 def _within(values: np.ndarray, codes: np.ndarray) -> float:
     """The share of the values' variance that lies within the codes."""
-    means = np.bincount(codes, values) / np.bincount(codes)
+    means = bin_means(codes, values)
     return float(ratio(np.var(values - means[codes]), np.var(values)))
 
 

@@ -114,9 +114,9 @@ def _suspects(found: Tableau, masking: int) -> list[int]:
         table = each.noise.whitened(rows, design, found.known)[0] / each.sigma
         leverage = np.sum((table[:, :-1] @ each.root) ** 2, axis=1)
         squares = (table[:, -1] - table[:, :-1] @ each.coef) ** 2 / np.maximum(1 - leverage, 1e-9)
-        row = int(squares.argmax())
+        row, ranked = int(squares.argmax()), np.sort(squares)
         for count in range(1, min(masking + 2, int(each.df) - 1)):
-            df, rest = each.df - count, each.df - np.sort(squares)[-count:].sum()
+            df, rest = each.df - count, each.df - ranked[-count:].sum()
             t = np.sqrt(squares[row] * df / max(rest, 1e-12))
             if rows.n * t_pvalue(t, df) < SUSPICIOUS / 10 ** (count - 1):
                 scores[row] = max(scores[row], t)

@@ -124,11 +124,13 @@ def _fitted(form: Saturating, rows: Rows, sd: np.ndarray) -> list[Curve]:
     design = curve.columns(rows) / sd[:, None]
     if not curve.stops or design.shape[1] >= rows.n - 1:
         return []
+    if isinstance(curve, Exponential):
+        return [curve]
     # A bend or a peak that one row alone shows is a gross error by another name.
     line = curve.axes(rows.x)[:, : int(isinstance(curve, BrokenLine))] / sd[:, None]
     squares = np.linalg.qr(np.hstack([line, design[:, : curve.edges[-1]]]))[0] ** 2
     lone = squares[:, -1] > FOLLOWED * (1 - squares[:, :-1].sum(axis=1)) + 1e-9
-    return [] if lone.any() and not isinstance(curve, Exponential) else [curve]
+    return [] if lone.any() else [curve]
 
 
 def _degree_prior(degree: int) -> float:

@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from polyteach.analysis.choice.models.numbers import Rows, from_scale
-from polyteach.core.observations import Data
+from polyteach.core.observations import Data, distinct_rows
 from polyteach.core.terms import other_entries
 
 RUN = 4  # a sample takes this many neighbours at a time, so that serial noise shows in it
@@ -67,8 +67,8 @@ def sample(data: Data, order: np.ndarray, count: int, also: list[int]) -> np.nda
 def without_copies(data: Data, order: np.ndarray) -> np.ndarray:
     """`order`, less the repeats of a row, if all repeats agree to the last digit. They are then
     copies, which say nothing about the noise."""
-    places = np.unique(data.x[order], axis=0, return_index=True)[1]
-    different = len(np.unique(np.c_[data.x[order], data.y[order]], axis=0))
+    places = np.unique(distinct_rows(data.x[order]), return_index=True)[1]
+    different = distinct_rows(np.c_[data.x[order], data.y[order]]).max() + 1
     return order[np.sort(places)] if 3 < len(places) == different else order
 
 
