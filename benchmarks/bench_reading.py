@@ -15,6 +15,7 @@ from polyteach.data.reader.filetypes.bulk import (
 )  # float_precision="round_trip", where pandas needs it
 
 ROWS, SHEET_ROWS = 10**6, 20_000
+WIDE_ROWS, WIDE_COLUMNS = 3_000, 320
 
 
 def compare(
@@ -55,6 +56,11 @@ def run() -> Iterator[Row]:
             path.write_text(text)
             read = partial(pd.read_csv, **layout, **EXACT)
             yield compare(f"10⁶ rows, {name}", path, "pandas.read_csv", read, y, limit=1.0)
+
+        wide = np.random.default_rng(1).normal(size=(WIDE_ROWS, WIDE_COLUMNS)).round(5)
+        pd.DataFrame(wide).add_prefix("x").rename(columns={"x0": "y"}).to_csv(path, index=False)
+        work, read = f"{WIDE_ROWS:,} rows of {WIDE_COLUMNS} columns", partial(pd.read_csv, **EXACT)
+        yield compare(work, path, "pandas.read_csv", read, wide[:, 0], limit=1.0)
 
         path, short = Path(folder, "table.xlsx"), y[:SHEET_ROWS].round(8)
         pd.DataFrame({"x": x[:SHEET_ROWS], "y": short}).to_excel(path, index=False)

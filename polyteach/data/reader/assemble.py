@@ -1,6 +1,5 @@
 """The columns of a table, put together from its sorted rows and the bulk of a long file."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
@@ -8,7 +7,8 @@ import numpy as np
 
 from polyteach.core.errors import PolyteachError
 from polyteach.data.reader.filetypes.bulk import ISO, Bulk
-from polyteach.data.reader.parsing.cell_kinds import Kind, kind
+from polyteach.data.reader.parsing.cell_kinds import CellValue, Kind, kinds_of
+from polyteach.data.reader.parsing.plain_numbers import not_plain
 from polyteach.data.reader.parsing.raw_column import Conventions, RawColumn
 from polyteach.data.reader.structure.ragged import ragged_row
 from polyteach.data.reader.structure.table_parts import SAMPLE, TableParts
@@ -18,18 +18,19 @@ def assemble(
     parts: TableParts, bulk: Bulk | None, wanted: list[int], how: Conventions
 ) -> Iterator[RawColumn]:
     """Each of the `wanted` columns, with its rows in the file's order."""
-    from_bulk = _read_bulk(parts, bulk, wanted, how) if bulk else {}
+    columns = list(zip(*(row.cells for row in parts.data), strict=True))
+    from_bulk = _read_bulk(parts, columns, bulk, wanted, how) if bulk else {}
     seen = np.array([row.number for row in parts.data])
     rows = np.insert(bulk.rows, np.searchsorted(bulk.rows, seen), seen) if bulk else seen
     is_seen = np.zeros(len(rows), bool)
     is_seen[np.searchsorted(rows, seen)] = True
 
     for i in wanted:
-        cells = np.array([row.cells[i] for row in parts.data], dtype=object)
+        cells = np.array(columns[i], dtype=object)
         places = np.flatnonzero(is_seen)
         parsed = np.full(len(rows), np.nan)
         if (middle := from_bulk.get(i)) is None:  # only a workbook's cells can be floats
-            floats = np.array([type(cell) is float for cell in cells])
+            floats = np.array([type(cell) is float for cell in columns[i]])
             parsed[places[floats]] = cells[floats]
             cells, places = cells[~floats], places[~floats]
         elif middle.dtype == object:
@@ -45,7 +46,11 @@ def assemble(
 
 
 def _read_bulk(
-    parts: TableParts, bulk: Bulk, wanted: list[int], how: Conventions
+    parts: TableParts,
+    seen: list[tuple[CellValue, ...]],
+    bulk: Bulk,
+    wanted: list[int],
+    how: Conventions,
 ) -> dict[int, np.ndarray]:
     if bulk.rows[0] < parts.data[0].number:
         raise PolyteachError("No table starts near its top. Set the option header to its row.")
@@ -54,11 +59,12 @@ def _read_bulk(
     beyond = range(len(parts.names), bulk.width)
     kinds: dict[int, Kind] = dict.fromkeys(beyond, "text")
     for i in wanted:
-        sample = Counter(kind(row.cells[i]) for row in parts.data[:SAMPLE])
+        held = kinds_of(cells := seen[i])
+        sample = Counter(held[:SAMPLE])
         del sample["missing"]
         kinds[i] = max(sample, key=sample.__getitem__, default="number")
-        cells = [str(row.cells[i]) for row in parts.data if kind(row.cells[i]) == kinds[i]]
-        if not all(_plain(cell, mark) for cell in cells):
+        others = (str(cells[at]) for at in not_plain(cells, mark or "") if held[at] == kinds[i])
+        if not all(ISO.fullmatch(cell.encode()) for cell in others):
             kinds[i] = "text"  # all of it needs a closer look, so pandas need not try first
     parsed = bulk.read(kinds, mark)
     for i in beyond:
@@ -66,9 +72,3 @@ def _read_bulk(
             row = bulk.rows[filled.argmax()]
             raise ragged_row(row, bulk.width, len(parts.names), parts.header_row)
     return parsed
-
-
-def _plain(cell: str, mark: str | None) -> bool:
-    """Whether a cell is an ISO date, or a number with no grouping, unit or other decimal mark."""
-    number = rf"[-+]?\d*{f'[{mark}]?' if mark else ''}\d*(?:[eE][-+]?\d+)?"
-    return bool(re.fullmatch(number, cell) or ISO.fullmatch(cell.encode()))

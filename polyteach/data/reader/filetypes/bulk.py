@@ -66,6 +66,7 @@ class Bulk:
     def _parse(self, dtypes: dict[int, str | None], decimal: str | None) -> dict[int, np.ndarray]:
         if not dtypes:
             return {}
+        missing, numeric = list(MISSING), [i for i, dtype in dtypes.items() if not dtype]
         # No `thousands`: with it, pandas does not round correctly.
         frame = pd.read_csv(
             io.BytesIO(self.content),
@@ -74,7 +75,8 @@ class Bulk:
             usecols=list(dtypes),
             dtype={i: dtype for i, dtype in dtypes.items() if dtype},
             decimal=decimal or "\1",
-            na_values={i: list(MISSING) for i, dtype in dtypes.items() if not dtype},
+            # pandas is slow to prepare a list for each column.
+            na_values=missing if len(numeric) == len(dtypes) else dict.fromkeys(numeric, missing),
             keep_default_na=False,
             skipinitialspace=True,
             low_memory=False,  # or a column's type is guessed piece by piece, with a warning
@@ -104,10 +106,10 @@ def set_aside(text: str, separator: str, head: int) -> tuple[list[int], list[str
     octets = np.frombuffer(content, np.uint8)
     ends = np.flatnonzero(octets == ord("\n")) + 1
     starts = np.concatenate([[0], ends[:-1]])
-    widths, whole = _measure(octets, starts, separator, head)
+    widths, whole = _measure(content, separator, head)
     whole[:head] = whole[-EDGE:] = True  # lines to be looked at even if they are empty
 
-    odd = whole | ~np.logical_or.reduceat(octets - ord("0") < 10, starts)  # or has no digit
+    odd = whole | (np.minimum.reduceat(octets - ord("0"), starts) > 9)  # or has no digit
     odd[np.searchsorted(ends, _remarks(content), side="right")] = True
     width = int(np.bincount(widths[~odd], minlength=1).argmax())
     odd |= widths != width
@@ -123,16 +125,17 @@ def set_aside(text: str, separator: str, head: int) -> tuple[list[int], list[str
     return (special + 1).tolist(), lines, Bulk(plain, np.flatnonzero(~odd) + 1, width, separator)
 
 
-def _measure(
-    octets: np.ndarray, starts: np.ndarray, separator: str, head: int
-) -> tuple[np.ndarray, np.ndarray]:
+def _measure(content: bytes, separator: str, head: int) -> tuple[np.ndarray, np.ndarray]:
     """Each line's number of cells, and whether it holds part of a cell that spans lines."""
     if separator == " ":
+        octets = np.frombuffer(content, np.uint8)
         gaps = octets <= ord(" ")
         cuts = gaps & ~np.roll(gaps, 1)  # one after each cell
-    else:
-        cuts = octets == ord(separator)
-        cuts[starts - 1] = True
+    else:  # what is in the cells does not matter, and is most of the file
+        others = bytes(set(range(256)) - set(f'{separator}"\n'.encode()))
+        octets = np.frombuffer(content.translate(None, others), np.uint8)
+        cuts = octets != ord('"')
+    starts = np.append(0, np.flatnonzero(octets[:-1] == ord("\n")) + 1)
     wrapped = np.zeros(len(starts), bool)
     quoted = octets == ord('"')
     quoted[: starts[head]] = False  # those of a title need not pair up

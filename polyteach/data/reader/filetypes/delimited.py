@@ -31,14 +31,11 @@ def read_text(
     # However long a block of comments is, the table is looked for below it.
     preamble = re.match(r"(?:#.*\n|\n)+", text)
     start = header - 1 if header else max(preamble[0].count("\n") - 50, 0) if preamble else 0
-    if separator:
-        separator = named_separator(separator)
-    else:
-        separator = find_separator(text.split("\n", start + EDGE)[start : start + EDGE], decimal)
-
     head = start + EDGE
+    top = text.split("\n", head)[start:head]
+    separator = named_separator(separator) if separator else find_separator(top, decimal)
     if separator == " ":
-        text, separator = respaced(text, text.split("\n", head)[start:head])
+        text, separator = respaced(text, top)
     if count > 2 * (head + EDGE):
         numbers, lines, bulk = set_aside(text, separator, head)
         return _rows(numbers, lines, separator), bulk, separator
@@ -61,7 +58,7 @@ def _rows(numbers: Sequence[int], lines: list[str], separator: str) -> list[File
                 check_limit(len(cells), MAX_COLUMNS, "columns")
             if reader.line_num > start + 1 and _runs_on(lines[start : reader.line_num], separator):
                 raise csv.Error
-            rows.append(FileRow(numbers[start], [cell.strip() for cell in cells], lines[start]))
+            rows.append(FileRow(numbers[start], list(map(str.strip, cells)), lines[start]))
             start = reader.line_num
     except csv.Error:
         raise PolyteachError(

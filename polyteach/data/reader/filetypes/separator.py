@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from polyteach.core.errors import PolyteachError
-from polyteach.data.reader.parsing.cell_kinds import is_value
+from polyteach.data.reader.parsing.cell_kinds import count_values, is_value, kinds_of
 
 NAMES = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}
 TWO_WHOLE_NUMBERS = re.compile(r"-?\d+,\d+")
@@ -87,7 +87,7 @@ def respaced(text: str, lines: list[str]) -> tuple[str, str]:
 
 def _cut(lines: list[str], separator: str) -> list[list[str]]:
     """Each line on its own, so that a stray quotation mark spoils no other."""
-    return [[cell.strip() for cell in next(records([line], separator), [])] for line in lines]
+    return [list(map(str.strip, next(records([line], separator), []))) for line in lines]
 
 
 def _score(lines: list[str], data: list[str], separator: str) -> float:
@@ -95,7 +95,7 @@ def _score(lines: list[str], data: list[str], separator: str) -> float:
     shares: Counter[int] = Counter()
     for row in _cut(data, separator):
         if len(row) > 1:
-            shares[len(row)] += 1 + 100 * sum(map(is_value, row)) // len(row)
+            shares[len(row)] += 1 + 100 * count_values(kinds_of(row)) // len(row)
     if not shares:
         return 0
     length, share = shares.most_common(1)[0]

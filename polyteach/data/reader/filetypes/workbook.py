@@ -23,6 +23,7 @@ from polyteach.data.reader.filetypes.uncalculated import column_number, uncalcul
 from polyteach.data.reader.parsing.cell_kinds import UNCALCULATED, FileRow, is_value
 
 ZIP, OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
+TIMES = (datetime.date, datetime.time, datetime.timedelta)
 FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')  # a filled cell beyond column Z
 
 
@@ -158,9 +159,11 @@ def _rows(sheet: Any, most: int | None = None) -> list[FileRow]:
     times: dict[int, list[int]] = {}  # the rows in which each column has a date or a time
     for at, cells in enumerate(grid):
         for i, cell in enumerate(cells):
-            if isinstance(cell, datetime.date | datetime.time | datetime.timedelta):
+            if type(cell) is float:
+                continue
+            if isinstance(cell, TIMES):
                 times.setdefault(i, []).append(at)
-            elif type(cell) is not float:
+            else:
                 cells[i] = float(cell) if type(cell) is int else str(cell).strip()
     for i, places in times.items():
         for at, text in zip(places, _written([grid[at][i] for at in places]), strict=True):

@@ -1,5 +1,6 @@
 """What one cell holds: nothing, a number, a date, a duration or words."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
@@ -7,6 +8,7 @@ from polyteach.data.reader.parsing.dates import is_date
 from polyteach.data.reader.parsing.durations import is_duration
 from polyteach.data.reader.parsing.numerals import spelling
 from polyteach.data.reader.parsing.periods import is_period
+from polyteach.data.reader.parsing.plain_numbers import not_plain
 
 CellValue = str | float  # text is stripped; only a workbook gives floats
 Kind = Literal["missing", "number", "date", "duration", "text"]
@@ -45,9 +47,22 @@ def kind(cell: CellValue) -> Kind:
         return "number"
     if cell in MISSING:
         return "missing"
-    if is_date(cell) or is_period(cell):
+    spelled = spelling(cell)
+    if (not spelled or spelled.unit) and (is_date(cell) or is_period(cell)):  # Apr is no unit
         return "date"
-    return "number" if spelling(cell) else "duration" if is_duration(cell) else "text"
+    return "number" if spelled else "duration" if is_duration(cell) else "text"
+
+
+def kinds_of(cells: Sequence[CellValue]) -> list[Kind]:
+    """The `kind` of each."""
+    kinds: list[Kind] = ["number"] * len(cells)
+    for i in not_plain(cells):
+        kinds[i] = kind(cells[i])
+    return kinds
+
+
+def count_values(kinds: list[Kind]) -> int:
+    return len(kinds) - kinds.count("text") - kinds.count("missing")
 
 
 def is_value(cell: CellValue) -> bool:

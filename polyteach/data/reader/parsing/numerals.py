@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -41,9 +42,10 @@ FOR_FLOAT = {
     ".": str.maketrans("dD", "ee", ",' "),
     ",": str.maketrans("dD,", "ee.", ".' "),
 }
-LEADING_ZERO = re.compile(r"0(?<![\d.,]0)(?=[.,]\d{3}(?!\d))")
+LEADING_ZERO = re.compile(r"0(?<![\d.,]0)(?=\d{0,2}[.,]\d{3}(?!\d))")
 MONTH_DOT_YEAR = re.compile(r"(?:0?[1-9]|1[0-2])\.(?:1[89]|20)\d\d")
 TO_SHAPE = str.maketrans("0123456789\1", "99999999990")
+MASK = bytes.maketrans(b"012345678", b"999999999")  # quicker, on bytes
 
 
 class Spelling(NamedTuple):
@@ -67,11 +69,18 @@ def spelling(text: str) -> Spelling | None:
     >>> [spelling(text).marks for text in ("1.5", "1.234,5", "0,125", "1,234")]
     ['.', ',', ',', '.,']
     """
-    match = NUMBER.fullmatch(text.translate(PLAIN)) if len(text) < 400 else None
-    if not match:
+    shape = text.encode().translate(MASK)
+    spelled = _spelling(shape) if len(text) < 400 else None
+    return _spelling(shape, "0") if spelled and text[spelled.digits.start] == "0" else spelled
+
+
+@lru_cache(maxsize=5_000)
+def _spelling(shape: bytes, first: str = "") -> Spelling | None:
+    """Of a number's digits only the `first` matters here, so a file has few shapes to examine."""
+    if not (match := NUMBER.fullmatch(shape.decode().translate(PLAIN))):
         return None
     signs = [s for s in match.group("bracket", "sign", "late_sign", "minus") if s]
-    digits = match["digits"]
+    digits = first + match["digits"][len(first) :]
     marks = "".join(m for m in ".," if digits.count(m) < 2 and VALID[m].fullmatch(digits))
     if not marks or len(signs) > 1 or (match["currency"] and match["unit"]):
         return None
@@ -101,10 +110,16 @@ def is_currency(unit: str) -> bool:
 
 def decimal_mark(cells: Iterable[object]) -> str | None:
     """The decimal mark that these cells prove, if they prove just one."""
-    texts = (cell for cell in cells if isinstance(cell, str))
-    spellings = (spelling(text) for text in texts if not MONTH_DOT_YEAR.fullmatch(text))
+    text = "\0".join(["", *[cell for cell in cells if isinstance(cell, str)], ""])
+    text = re.sub(f"\0{MONTH_DOT_YEAR.pattern}(?=\0)", "", text)
+    spellings = map(spelling, set(_masked(text).split("\0")))
     proven = {s.marks for s in spellings if s and len(s.marks) == 1}
     return proven.pop() if len(proven) == 1 else None
+
+
+def _masked(text: str) -> str:
+    """With 9 for every digit, but for the zero that shows 0,125 not to be in thousands."""
+    return LEADING_ZERO.sub("\1", text).translate(TO_SHAPE)
 
 
 def by_shape(masked: str) -> Iterator[tuple[str, np.ndarray]]:
@@ -130,7 +145,7 @@ def parse_numbers(
     """
     text = "\0".join(cells).translate(PLAIN)
     groups = []
-    for shape, rows in by_shape(LEADING_ZERO.sub("\1", text).translate(TO_SHAPE)):
+    for shape, rows in by_shape(_masked(text)):
         if not (spelled := spelling(shape)):
             raise BadCell(rows[0], "is not a number. Correct it, or empty the cell.")
         groups.append((spelled, rows))

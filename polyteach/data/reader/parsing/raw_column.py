@@ -17,6 +17,7 @@ from polyteach.data.reader.parsing.cell_kinds import (
     UNCALCULATED,
     as_text,
     kind,
+    kinds_of,
 )
 from polyteach.data.reader.parsing.dates import is_date, parse_dates
 from polyteach.data.reader.parsing.durations import is_duration, parse_durations
@@ -28,6 +29,7 @@ from polyteach.data.reader.parsing.numerals import (
 )
 from polyteach.data.reader.parsing.numeric_dates import are_dotted_months, numeric_dates
 from polyteach.data.reader.parsing.periods import is_period, parse_periods
+from polyteach.data.reader.parsing.plain_numbers import not_plain
 
 SAMPLE = 500  # cells that decide what a column holds
 
@@ -209,8 +211,10 @@ def _holds(cells: np.ndarray, parsed: int) -> str:
     """Values if at least half are, so that a stray word is refused and not absorbed."""
     if not len(cells):
         return "number"
-    sample = cells[np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE)).astype(int)]
-    kinds: Counter[str] = Counter(map(kind, sample))
+    sample = cells[np.linspace(0, len(cells) - 1, min(len(cells), SAMPLE)).astype(int)].tolist()
+    if not not_plain(sample):
+        return "number"
+    kinds: Counter[str] = Counter(kinds_of(sample))
     units = Counter(s.unit for cell in sample if (s := spelling(cell)))
     if (kinds["duration"] or len(units) > 1) and not parsed and all(map(is_duration, sample)):
         return "duration"  # 45min beside 1h 30min

@@ -6,8 +6,8 @@ import numpy as np
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.lookup import find_column
-from polyteach.data.reader.parsing.cell_kinds import FileRow, Kind, as_text, is_value
-from polyteach.data.reader.parsing.numerals import read_number
+from polyteach.data.reader.parsing.cell_kinds import FileRow, Kind, as_text, count_values, is_value
+from polyteach.data.reader.parsing.plain_numbers import read_numbers
 from polyteach.data.reader.structure.header_lines import may_belong, top_line
 from polyteach.data.reader.structure.units import is_units, looks_like_units
 from polyteach.data.reader.structure.value_columns import ValueColumns
@@ -29,13 +29,13 @@ def find_header(rows: list[FileRow], columns: ValueColumns, asked: list[str]) ->
     named = at == first - 1 and rows[first - 1].number == rows[first].number - 1
     named = named and 2 * kinds[first - 1].count("text") >= len(columns.places)
     # A row such as "Region, 2019, 2020, Total" stands just above the first full one.
-    start = first - 1 if first and at != first - 1 and _values(kinds[first - 1]) > 1 else first
+    start = first - 1 if first and at != first - 1 and count_values(kinds[first - 1]) > 1 else first
     for top in range(start, first + 1):
         if _numbers_as_names(rows[top:], columns, rival=at is not None, adjacent=named):
             doubt = f"The numbers in row {rows[top].number} were taken for the columns' names."
             return HeaderPlace(top, top + 1, doubt)
     if at is None:
-        while first and _values(kinds[first - 1]) and kinds[first - 1][0] != "text":
+        while first and count_values(kinds[first - 1]) and kinds[first - 1][0] != "text":
             first -= 1
         return HeaderPlace(None, first)
     return _among_lines(rows, at, columns, asked)
@@ -72,16 +72,12 @@ def _has_names(row: FileRow, names: list[str]) -> bool:
         return False
 
 
-def _values(kinds: list[Kind]) -> int:
-    return len(kinds) - kinds.count("text") - kinds.count("missing")
-
-
 def _first_full_row(rows: list[FileRow], kinds: list[list[Kind]], columns: ValueColumns) -> int:
     for at, row in enumerate(rows):
-        full = "text" not in kinds[at] and 2 * _values(kinds[at]) > len(columns.places)
+        full = "text" not in kinds[at] and 2 * count_values(kinds[at]) > len(columns.places)
         if full and (not columns.spaced or len(row.cells) == columns.length):
             return at
-    return next((at for at in range(len(rows)) if _values(kinds[at])), 0)
+    return next((at for at in range(len(rows)) if count_values(kinds[at])), 0)
 
 
 def _nearest_words(
@@ -99,9 +95,9 @@ def _nearest_words(
 
     above = [at for at in reversed(range(len(rows))) if could_name(at)]
     # Names are words; failing that, words then numbers, as in "Wavelength, 10, 20".
-    worded = [at for at in above if kinds[at].count("text") > _values(kinds[at])]
+    worded = [at for at in above if kinds[at].count("text") > count_values(kinds[at])]
     mixed = [at for at in above[:1] if at == len(rows) - 1 and kinds[at][0] == "text"]
-    mixed = [at for at in mixed if _values(kinds[at])]
+    mixed = [at for at in mixed if count_values(kinds[at])]
     if mixed and worded and rows[worded[0]].number < rows[mixed[0]].number - 1:
         worded = [at for at in worded if at == mixed[0] - 1 and len(rows[at].cells) > 1]
     return next(iter(worded or mixed), None)
@@ -114,11 +110,12 @@ def _numbers_as_names(
 
     More is asked if there is a `rival` row of words, and more again if that is `adjacent`.
     """
-    picked = (columns.pick(row.cells) for row in rows[:50])
-    grid = np.array([[read_number(as_text(cell), None)[0] for cell in cells] for cells in picked])
-    top, below = grid[0, np.isfinite(grid[0])], grid[1:, np.isfinite(grid[0])]
-    steps, known = np.diff(top), np.isfinite(below)
-    if len(top) < 2 or not known.any() or not ((steps > 0).all() or (steps < 0).all()):
+    first = read_numbers(columns.pick(rows[0].cells), None)
+    steps = np.diff(top := first[np.isfinite(first)])
+    if len(top) < 2 or not ((steps > 0).all() or (steps < 0).all()):
+        return False
+    grid = np.array([read_numbers(columns.pick(row.cells), None) for row in rows[:50]])
+    if not (known := np.isfinite(below := grid[1:, np.isfinite(first)])).any():
         return False
     whole_below = np.where(known, below, 0.5) % 1 == 0
     if ((top % 1 == 0) & (top >= 1800) & (top <= 2100)).all():

@@ -7,8 +7,9 @@ from functools import cached_property
 import numpy as np
 
 from polyteach.data.reader.filetypes.bulk import Bulk
-from polyteach.data.reader.parsing.cell_kinds import CellValue, FileRow, as_text, is_value, kind
+from polyteach.data.reader.parsing.cell_kinds import FileRow, as_text, is_value, kind
 from polyteach.data.reader.parsing.numerals import read_number
+from polyteach.data.reader.parsing.plain_numbers import read_numbers
 from polyteach.data.reader.structure.value_columns import ValueColumns
 
 SPREADS: dict[str, Callable[[np.ndarray], float]] = {
@@ -52,9 +53,11 @@ class RowArithmetic:
             value, step = read_number(as_text(cell), self.mark)
             above = np.append(self._values[body, j], self._middle[j])
             above = above[np.isfinite(above)]
-            if found and np.isfinite(value) and len(above) > 1:
+            if np.isfinite(value) and len(above) > 1:
                 more, compared = _matches(value, step, above, list(found)), True
                 found = {name: found[name] * chance for name, chance in more.items()}
+            if not found:
+                break
         return found if compared else {}
 
     def is_outside(self, at: int, body: np.ndarray, margin: float) -> bool:
@@ -80,10 +83,8 @@ class RowArithmetic:
 
     @cached_property
     def _values(self) -> np.ndarray:
-        def number(cell: CellValue) -> float:
-            return read_number(cell, self.mark)[0] if isinstance(cell, str) else cell
-
-        return np.array([list(map(number, self.columns.pick(row.cells))) for row in self.rows])
+        cells = self.columns.down(self.rows)
+        return np.array([read_numbers(cells[i], self.mark) for i in self.columns.places]).T
 
     @cached_property
     def _middle(self) -> list[np.ndarray]:

@@ -5,7 +5,7 @@ from collections import Counter
 from enum import IntEnum
 from itertools import pairwise
 
-from polyteach.data.reader.parsing.cell_kinds import FileRow, as_text, first_filled, kind
+from polyteach.data.reader.parsing.cell_kinds import FileRow, as_text, first_filled, kinds_of
 from polyteach.data.reader.structure.value_columns import ValueColumns
 
 AVERAGE = re.compile(
@@ -32,11 +32,12 @@ def names_statistic(row: FileRow) -> bool:
 def label_fits(rows: list[FileRow], columns: ValueColumns) -> list[LabelFit]:
     """For each row, the oddest of its cells."""
     fits, first = [LabelFit.ABSENT] * len(rows), columns.places[0]
-    for i in range(columns.length):
-        cells = [row.cells[i] if i < len(row.cells) else "" for row in rows]
+    for i, cells in enumerate(columns.down(rows)):
         if i in columns.places:  # where a summary would have its label, or nothing
             odd = ("text", "missing") if i == first else ("text",)
-            column = [LabelFit.ODD if kind(cell) in odd else LabelFit.ABSENT for cell in cells]
+            if set(kinds := kinds_of(cells)).isdisjoint(odd):
+                continue
+            column = [LabelFit.ODD if kind in odd else LabelFit.ABSENT for kind in kinds]
         else:
             column = _in_column(list(map(as_text, cells)))
             if i > first:  # a remark such as "repeated" is common on a row of data

@@ -2,19 +2,24 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import pairwise, zip_longest
+
+import numpy as np
 
 from polyteach.data.reader.parsing.cell_kinds import (
     CellValue,
     FileRow,
     Kind,
     as_text,
-    is_value,
+    count_values,
     kind,
+    kinds_of,
 )
 from polyteach.data.reader.parsing.numerals import spelling
+from polyteach.data.reader.parsing.plain_numbers import not_plain
 
 TIME_UNITS = {"duration", "h", "min", "s"}
+VOTES = {"number": 1, "date": 1, "duration": 1, "missing": 0, "text": -1}
 
 
 @dataclass(frozen=True)
@@ -27,21 +32,25 @@ class ValueColumns:
     @classmethod
     def of(cls, rows: list[FileRow], spaced: bool) -> "ValueColumns":
         weights: Counter[int] = Counter()
-        for _, cells, _ in rows:
-            weights[len(cells)] += (10 * sum(map(is_value, cells)) // len(cells)) ** 2
+        table = [kinds_of(row.cells) for row in rows]
+        for kinds in table:
+            weights[len(kinds)] += (10 * count_values(kinds) // len(kinds)) ** 2
         length = weights.most_common(1)[0][0]
-        votes: Counter[int] = Counter()
-        for _, cells, _ in rows:
-            if len(cells) == length and (values := sum(map(is_value, cells))):
-                for i, cell in enumerate(cells):  # a full row outweighs "Temperature, 21"
-                    votes[i] += values * {"text": -1, "missing": 0}.get(kind(cell), 1)
+        votes = np.array([[VOTES[k] for k in kinds] for kinds in table if len(kinds) == length])
+        votes = (votes > 0).sum(axis=1) @ votes  # a full row outweighs "Temperature, 21"
         spacing = min((b.number - a.number for a, b in pairwise(rows)), default=1)
-        places = sorted(i for i, vote in votes.items() if vote > 0)
-        return cls(places, length, spaced, min(spacing, 2))
+        return cls(np.flatnonzero(votes > 0).tolist(), length, spaced, min(spacing, 2))
 
     def pick(self, cells: list[CellValue]) -> list[CellValue]:
         """A row's cells in these columns."""
+        if len(cells) == len(self.places) == self.length:
+            return cells
         return [cells[i] if i < len(cells) else "" for i in self.places]
+
+    def down(self, rows: list[FileRow]) -> list[tuple[CellValue, ...]]:
+        """The cells of every column, whether it holds values or not."""
+        columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
+        return (columns + [("",) * len(rows)] * self.length)[: self.length]
 
     def words(self, cells: list[CellValue]) -> list[str]:
         """Those of them that are not missing, as text."""
@@ -51,17 +60,15 @@ class ValueColumns:
         """What they hold in each row. Over plain numbers, "2theta", "24h" or a date is text."""
         picked = [self.pick(row.cells) for row in rows]
         lower = zip(*picked[len(rows) // 2 :], strict=True)
-        usual = [{"", "missing", *map(_form, column)} for column in lower]
+        usual = [{"", "missing", *(_form(cells[i]) for i in not_plain(cells))} for cells in lower]
         for forms in usual:
             if forms & TIME_UNITS:  # 45min beside 1h 30min
                 forms |= TIME_UNITS
-        return [
-            [
-                kind(cell) if _form(cell) in forms else "text"
-                for cell, forms in zip(cells, usual, strict=True)
-            ]
-            for cells in picked
-        ]
+        table: list[list[Kind]] = [["number"] * len(self.places) for _ in rows]
+        for cells, kinds in zip(picked, table, strict=True):
+            for i in not_plain(cells):
+                kinds[i] = kind(cells[i]) if _form(cells[i]) in usual[i] else "text"
+        return table
 
 
 def _form(cell: CellValue) -> str:
