@@ -39,12 +39,22 @@ def solve(data: Data, terms: Terms, guess: Solution | None = None) -> Solution:
             return solution
         basis = newton_basis(data, terms)
         _check_counts(data, basis)
-        solution = solve_by_qr(data, restricted(basis, precise=cheap))
+        solution = _solve_restricted(data, basis, precise=cheap)
         if solution.condition <= limit:
             return solution
         if not solution.condition < DEPENDENT:
             _check_independence(data, terms)
         return _orthogonalised(solution)
+
+
+def _solve_restricted(data: Data, basis: Basis, precise: bool) -> Solution:
+    """Omitted powers can force the functions to zero at the origin. `precise` keeps their digits
+    near there: for predictions, and for the fit itself if weights may lean on such rows."""
+    basis = restricted(basis)
+    if basis.mix is None or not precise:
+        return solve_by_qr(data, basis)
+    careful = replace(basis, cancels=True)
+    return replace(solve_by_qr(data, basis if data.weights is None else careful), basis=careful)
 
 
 def _orthogonalised(solution: Solution) -> Solution:

@@ -43,10 +43,11 @@ class DesignMatrix:
     def of(cls, solution: Solution, basis: str) -> DesignMatrix:
         """The design of a hierarchical model in a named basis."""
         basis = basis_name(basis)
-        labels, _, conversion = express(solution, basis)
+        labels, _, sparse = express(solution, basis)
         if basis == "orthogonal":
             identity = np.eye(len(labels))
             return cls(labels, identity, identity, np.zeros(len(labels)))
+        conversion = sparse.dense()
         with enough_digits(solution.basis.terms):
             back = _invert(conversion)
             powers = np.array([max(v.adjusted() for v in row if v) for row in back.T])

@@ -139,7 +139,7 @@ class Magnitudes(Result):
         effects = np.where(np.append(1.0, fits.rss[:-1]) > 0, solution.effects, 0.0) / y_scale
         with enough_digits(solution.basis.products):
             # Column k holds the k-th orthonormal function in powers of the normalised x.
-            powers = to_raw(solution.basis) @ to_decimals(np.triu(solution.r_inverse))
+            powers = to_raw(solution.basis).dense() @ to_decimals(np.triu(solution.r_inverse))
             powers *= np.array([[Decimal(x_scale) ** k] for k in fits.index])
             coef = np.cumsum(powers * to_decimals(effects), axis=1).T
             det = np.cumprod(1 / (powers.diagonal() ** 2 * Decimal(mean_weight)))

@@ -106,7 +106,7 @@ def _by_reweighting(rule: RemovalRule, resamples: int, rng: np.random.Generator)
         if distinct > len(terms) and np.linalg.eigvalsh(products[:-1, :-1])[0] > SINGULAR:
             resampled = whole.reweighted(products)
             if rule.exact or resampled.rss > SINGULAR * whole.rss:
-                ((last, _),) = deque(rule.walk(resampled), maxlen=1)
+                (last,) = deque(rule.walk(resampled), maxlen=1)
                 yield tuple(terms[i] for i in last.kept)
 
 

@@ -1,27 +1,33 @@
 """Dropping raw powers from a solved model, without going back to the rows.
 
 The raw coefficients are b = Tc, where c are the coefficients in the solver's basis, and c has
-covariance σ²UU'. Dropping term j imposes T[j]·c = 0. For a predictor such as the year, the rows
-of T are parallel to more digits than float64 has. So the constraint is taken out of T in long
-decimals, by Gaussian elimination, and only out of the well-conditioned U in float64.
+covariance σ²UU'. Dropping term j imposes T[j]·c = 0, which one reflection takes out of U and TU.
+
+For a predictor such as the year, the rows of T are parallel to more digits than float64 has, and
+the reflection cancels them. So when a row of TU has shrunk too far, the constraints so far are
+taken out of T in long decimals, by Gaussian elimination, and the rows are computed afresh.
 """
 
 from __future__ import annotations
 
 import math
 from copy import copy
-from decimal import Decimal
 
 import numpy as np
 from scipy.linalg import blas
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.linalg.conversion import to_raw
-from polyteach.core.linalg.decimals import enough_digits, to_decimals
+from polyteach.core.linalg.decimals import (
+    DecimalMatrix,
+    enough_digits,
+    largest_entry,
+    substitute,
+)
 from polyteach.core.polynomial import Fit
 
 LARGEST = 1e250
-ESTIMATE = -1  # the key, in a row of T, of that row times the solution's c
+SHRINKAGE = 1e-3  # a row of TU that shrinks by this much has lost three digits
 
 
 class Downdated:
@@ -34,25 +40,23 @@ class Downdated:
     shift: np.ndarray  # how far c has moved. Kept apart, so that a large y costs no digits
     rss: float
     # U, and below it TU: each raw coefficient as a combination of independent ones. Those rows
-    # are divided by T's `_sizes`, so that no square overflows, and then have these `_lengths`.
+    # are divided by T's `_sizes`, so that no square overflows.
     _roots: np.ndarray
+    _estimates: np.ndarray  # for the same rows: the shift, and below it b
     _sizes: np.ndarray
-    _lengths: np.ndarray
+    _floors: np.ndarray  # the length below which each row of TU must be renewed
+    _pending: list[int]  # the terms that are dropped, but not yet eliminated from T
 
     def __init__(self, fit: Fit) -> None:
         self.solution = solution = fit.solution.best
-        p = len(fit.terms)
-        self._exact: list[dict[int, Decimal]] = []  # the rows of T, without their zeros
-        self._rounded = np.zeros((p, p + 1))  # the same in float64
+        raw, p = to_raw(solution.basis), len(fit.terms)
         with enough_digits(solution.basis.products):
-            coef = (to_decimals(solution.coef.high) + to_decimals(solution.coef.low)).tolist()
-            for dense, rounded in zip(to_raw(solution.basis).tolist(), self._rounded, strict=True):
-                row = {k: entry for k, entry in enumerate(dense) if entry}
-                row[ESTIMATE] = sum((entry * coef[k] for k, entry in row.items()), Decimal(0))
-                rounded[list(row)] = list(map(float, row.values()))
-                self._exact.append(row)
-        sizes = np.abs(self._rounded[:, :-1]).max(axis=1)
-        if not (sizes.min() > 1 / LARGEST and np.abs(self._rounded).max() < LARGEST):
+            for row, coef in zip(raw.rows, raw.times(solution.coef), strict=True):
+                row[p] = coef
+        self._exact = raw.rows  # T, and Tc as its last column
+        self._whole = rounded = DecimalMatrix(raw.rows, p + 1).rounded()
+        sizes = np.abs(rounded)
+        if not (sizes[:, :p].max(axis=1).min() > 1 / LARGEST and sizes.max() < LARGEST):
             raise PolyteachError(
                 "In these units the raw coefficients are too large or too small for float64. "
                 "Rescale the predictors, which changes no p-value."
@@ -64,58 +68,65 @@ class Downdated:
         inverse = np.linalg.inv(np.linalg.cholesky(products[:-1, :-1], upper=True))
         step, root = products[-1, :-1] @ inverse, self.solution.r_inverse @ inverse
         other = copy(self)
-        other._exact, other._rounded = [row.copy() for row in self._exact], self._rounded.copy()
+        other._exact = [row.copy() for row in self._exact]
         other._start(root, root @ step, max(float(products[-1, -1] - step @ step), 0.0))
         return other
 
     def drop(self, j: int) -> None:
         """Leave out the j-th of the remaining terms."""
-        p, gone, effect = len(self.shift), self.kept.item(j), self.effects.item(j)
+        gone, effect, roots = self.kept.item(j), self.effects.item(j), self._roots
         # Householder's reflection turns the lost direction into the last column, which goes.
-        mirror = self._roots[p + gone] / self._lengths[j]
-        sign = math.copysign(1.0, mirror[-1])
-        mirror[-1] += sign
-        across = self._roots @ mirror
-        roots = blas.dger(-sign / mirror[-1], across, mirror, a=self._roots, overwrite_a=True)
-        self._roots, self.shift = roots[:, :-1], self.shift + sign * effect * roots[:p, -1]
+        mirror = roots[len(self.shift) + gone] / self._lengths.item(j)
+        sign = math.copysign(1.0, mirror.item(-1))
+        mirror[-1] = last = mirror.item(-1) + sign
+        roots = blas.dger(-sign / last, roots @ mirror, mirror, a=roots, overwrite_a=True)
+        self._roots, self._estimates = roots[:, :-1], self._estimates + sign * effect * roots[:, -1]
         self.kept, self.rss = self.kept[self.kept != gone], self.rss + effect**2
-        if changed := self._eliminate(gone):
-            self._renew(np.array(changed))
+        self._pending.append(gone)
+        self._measure()
+        if np.count_nonzero(self._lengths <= self._floors.take(self.kept)):
+            self._eliminate()
         self._read()
 
     def _start(self, root: np.ndarray, shift: np.ndarray, rss: float) -> None:
         p = len(root)
-        self.kept, self.shift, self.rss = np.arange(p), shift, rss
-        self._roots, self._sizes = np.empty((2 * p, p), order="F"), np.empty(p)
-        self._roots[:p] = root
-        self._renew(self.kept)
+        self.kept, self.shift, self.rss, self._pending = np.arange(p), shift, rss, []
+        self._roots, self._estimates = np.empty((2 * p, p), order="F"), np.empty(2 * p)
+        self._roots[:p], self._estimates[:p] = root, shift
+        self._sizes, self._floors = np.empty(p), np.empty(p)
+        self._renew(self.kept, self._whole)
         self._read()
 
-    def _eliminate(self, gone: int) -> list[int]:
-        """Solve one row of T for its largest entry, and say which other rows that changes."""
-        constraint, pivot = self._exact[gone], int(np.abs(self._rounded[gone, :-1]).argmax())
-        changed = [i for i in self.kept.tolist() if pivot in self._exact[i]]
+    def _eliminate(self) -> None:
+        """Solve each pending row of T for its largest entry, and renew the rows that change."""
+        p, exact, kept = len(self.shift), self._exact, self.kept.tolist()
+        changed = set(self.kept[self._lengths <= self._floors[self.kept]].tolist())
         with enough_digits(self.solution.basis.products):
-            largest = constraint.pop(pivot)
-            for i in changed:
-                row, rounded = self._exact[i], self._rounded[i]
-                multiple, rounded[pivot] = row.pop(pivot) / largest, 0.0
-                for k, entry in constraint.items():
-                    rounded[k] = row[k] = row.get(k, 0) - multiple * entry
-        return changed
+            while self._pending:
+                constraint = exact[self._pending.pop()]
+                pivot = largest_entry(constraint, p)
+                changed.update(holders := [i for i in kept + self._pending if pivot in exact[i]])
+                substitute(constraint, pivot, [exact[i] for i in holders])
+        rows = sorted(changed.intersection(kept))
+        self._renew(np.array(rows), DecimalMatrix([exact[i] for i in rows], p + 1).rounded())
 
-    def _renew(self, rows: np.ndarray) -> None:
-        """Some rows of TU afresh. The reflections keep the others up to date."""
-        matrix = self._rounded.take(rows, axis=0)[:, :-1]
-        magnitudes = np.abs(matrix)
+    def _renew(self, rows: np.ndarray, rounded: np.ndarray) -> None:
+        """Some rows of TU and of b afresh, given those of `_exact` as floats."""
+        p, magnitudes = len(self.shift), np.abs(rounded[:, :-1])
         self._sizes[rows] = sizes = np.maximum.reduce(magnitudes, axis=1)
         used = np.maximum.reduce(magnitudes).nonzero()[0]
-        matrix = matrix.take(used, axis=1) / sizes[:, None]
-        self._roots[len(self.shift) + rows] = matrix @ self._roots[used]
+        matrix = rounded.take(used, axis=1) / sizes[:, None]
+        self._roots[p + rows] = directions = matrix @ self._roots[used]
+        self._estimates[p + rows] = rounded[:, -1] / sizes + matrix @ self._estimates[used]
+        self._floors[rows] = SHRINKAGE * np.sqrt(np.vecdot(directions, directions))
+        self._measure()
+
+    def _measure(self) -> None:
+        directions = self._roots[len(self.shift) :]
+        self._lengths = np.sqrt(np.einsum("ij,ij->i", directions, directions).take(self.kept))
 
     def _read(self) -> None:
-        directions, kept = self._roots[len(self.shift) :], self.kept
-        self._lengths = np.sqrt(np.einsum("ij,ij->i", directions, directions)[kept])
-        self.coef = (self._rounded[:, -1] + self._rounded[:, :-1] @ self.shift)[kept]
-        self.spread = self._lengths * self._sizes[kept]
-        self.effects = self.coef / self.spread
+        p, sizes = len(self.shift), self._sizes.take(self.kept)
+        self.shift, estimates = self._estimates[:p], self._estimates[p:].take(self.kept)
+        self.coef, self.spread = estimates * sizes, self._lengths * sizes
+        self.effects = estimates / self._lengths

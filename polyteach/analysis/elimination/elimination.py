@@ -105,7 +105,7 @@ def eliminate(
         )
     rule = RemovalRule(full, criterion, alpha, bool(hierarchy), _kept(keep, full))
     if can_downdate(full):
-        models = tuple(DowndatedSubmodel.of(rule, *each) for each in rule.walk(Downdated(full)))
+        models = tuple(DowndatedSubmodel.of(rule, each) for each in rule.walk(Downdated(full)))
     else:
         models = tuple(walk_by_refits(rule, full))
     return Elimination(full, rule, models, tuple(starmap(Removal, pairwise(models))))

@@ -15,7 +15,7 @@ import pandas as pd
 from polyteach.analysis.elimination.rule import RemovalRule, TermTests
 from polyteach.analysis.elimination.submodels import Submodel
 from polyteach.core.polynomial import Fit
-from polyteach.core.terms import Term, effect_of
+from polyteach.core.terms import Term, Terms, effect_of
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -23,6 +23,11 @@ class RefittedSubmodel(Submodel):
     """A submodel that holds its own fit."""
 
     _fit: Fit
+    _tests: TermTests
+
+    @property
+    def terms(self) -> Terms:
+        return self._fit.terms
 
     @property
     def fit(self) -> Fit:
@@ -60,16 +65,20 @@ def has_likelihood(fit: Fit) -> bool:
 def walk_by_refits(rule: RemovalRule, fit: Fit) -> Iterator[RefittedSubmodel]:
     """Each model from `fit` down to the one from which nothing can go."""
     while True:
-        tests = _judge(rule, fit)
-        yield RefittedSubmodel(rule, fit.terms, fit.deviance, tests, fit)
-        if tests.weakest is None:
+        kept = np.array([rule.full.terms.index(term) for term in fit.terms])
+        p, strength = _judge(rule, fit)
+        tests = TermTests(fit.tvalues.to_numpy(), p, rule.protected(kept, strength < 0))
+        yield RefittedSubmodel(rule, fit.deviance, fit, tests)
+        j = rule.weakest(kept, strength)
+        if j is None or not strength[j] < 0:
             return
-        fit = _without(fit, effect_of(fit.terms[tests.weakest]))
+        fit = _without(fit, effect_of(fit.terms[j]))
 
 
-def _judge(rule: RemovalRule, fit: Fit) -> TermTests:
+def _judge(rule: RemovalRule, fit: Fit) -> tuple[np.ndarray, np.ndarray]:
+    """Each term's p-value, and its strength, which is below zero if it fails the criterion."""
     effects = list(map(effect_of, fit.terms))
-    t, p = fit.tvalues.to_numpy(), fit.pvalues.to_numpy(copy=True)
+    p = fit.pvalues.to_numpy(copy=True)
     strength, penalty = np.zeros(len(p)), math.log(fit.n) if rule.criterion == "BIC" else 2
     for effect in dict.fromkeys(effects):
         columns = [i for i, other in enumerate(effects) if other == effect]
@@ -80,8 +89,7 @@ def _judge(rule: RemovalRule, fit: Fit) -> TermTests:
         else:
             rise = _neg2_loglik(_without(fit, effect)) - _neg2_loglik(fit)
             strength[columns] = rise - penalty * len(columns)
-    kept = np.array([rule.full.terms.index(term) for term in fit.terms])
-    return TermTests(t, p, *rule.decide(kept, strength < 0, strength))
+    return p, strength
 
 
 def _without(fit: Fit, effect: Term) -> Fit:

@@ -6,7 +6,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from polyteach.analysis.degree.exactness import is_exact, rounded_squares
 from polyteach.analysis.elimination.downdating import Downdated
 from polyteach.core.inference.distributions import t_pvalue
 from polyteach.core.polynomial import Fit
-from polyteach.core.terms import Terms, effect_of, is_power, powers_of
+from polyteach.core.terms import Terms, effect_of, is_power, powers_of, without
 
 
 class TermTests(NamedTuple):
@@ -24,7 +24,6 @@ class TermTests(NamedTuple):
     t: np.ndarray
     p: np.ndarray
     protected: np.ndarray  # fails the criterion, but divides a term that is still in the model
-    weakest: int | None  # the term that goes
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,46 +41,48 @@ class RemovalRule:
     def exact(self) -> bool:
         return is_exact(self.full)
 
-    def walk(self, model: Downdated) -> Iterator[tuple[Downdated, TermTests]]:
+    def walk(self, model: Downdated) -> Iterator[Downdated]:
         """`model` as it stands after each removal, until nothing more can go."""
         while True:
-            tests = self.judge(model)
-            yield model, tests
-            if tests.weakest is None:
+            yield model
+            t = self.t_values(model.effects, model.rss)
+            j = self.weakest(model.kept, np.abs(t))
+            if j is None or not self.fails(t.item(j), len(t)):
                 return
-            model.drop(tests.weakest)
+            model.drop(j)
 
-    def judge(self, model: Downdated) -> TermTests:
+    def t_values(self, effects: np.ndarray, rss: float) -> np.ndarray:
+        """Of a downdated model's terms; on exact data, 0 or infinite."""
+        if not self.exact:
+            return effects / math.sqrt(rss / (self.full.n - len(effects)))
+        squares = rounded_squares(self.full.solution)
+        idle = without_rounding(np.append(effects**2, 0.0), squares)[:-1] == 0
+        return np.where(idle, 0.0, np.copysign(np.inf, effects))
+
+    def fails(self, t: Any, terms: int) -> Any:
         """All three criteria rank the terms by |t|, and differ only in where they stop."""
-        kept, n = model.kept, self.full.n
-        df = n - len(kept)
-        if self.exact:
-            squares = rounded_squares(self.full.solution)
-            idle = without_rounding(np.append(model.effects**2, 0.0), squares)[:-1] == 0
-            t = np.where(idle, 0.0, np.copysign(np.inf, model.effects))
-        else:
-            t = model.effects / math.sqrt(model.rss / df)
-        p = t_pvalue(t, df)
+        n = self.full.n
         if self.criterion == "p":
-            failing = p > self.alpha
-        else:
-            failing = n * np.log1p(t**2 / df) < (math.log(n) if self.criterion == "BIC" else 2)
-        return TermTests(t, p, *self.decide(kept, failing, np.abs(t)))
+            return t_pvalue(t, n - terms) > self.alpha
+        return n * np.log1p(t * t / (n - terms)) < (math.log(n) if self.criterion == "BIC" else 2)
 
-    def decide(
-        self, kept: np.ndarray, failing: np.ndarray, strength: np.ndarray
-    ) -> tuple[np.ndarray, int | None]:
-        """Of the terms at these positions in `full`: those that hierarchy protects, and the
-        weakest of those that may go."""
-        may_go, protected = failing & self.optional[kept], np.zeros(len(kept), bool)
+    def weakest(self, kept: np.ndarray, strength: np.ndarray) -> int | None:
+        """Of the terms at these positions in `full`, the weakest that may go."""
+        may_go = self.optional.take(kept)
         if self.hierarchy:
-            protected = may_go & self.divides.T[kept].any(axis=0)[kept]
-            may_go ^= protected
+            may_go &= ~self._needed(kept)
         candidates = may_go.nonzero()[0][::-1]  # so that of equally weak terms the highest goes
         last = len(candidates) == len(kept) and not np.ptp(self._orders[kept], axis=0).any()
         if last or not len(candidates):
-            return protected, None
-        return protected, int(candidates[strength[candidates].argmin()])
+            return None
+        return candidates.item(strength.take(candidates).argmin())
+
+    def protected(self, kept: np.ndarray, failing: np.ndarray) -> np.ndarray:
+        """Which of those terms fail the criterion, but divide one that is still in."""
+        return failing & self.optional[kept] & self._needed(kept) & self.hierarchy
+
+    def _needed(self, kept: np.ndarray) -> np.ndarray:
+        return self.divides.T[kept].any(axis=0)[kept]
 
     @cached_property
     def optional(self) -> np.ndarray:
@@ -89,8 +90,8 @@ class RemovalRule:
         staying, blocks = set(map(effect_of, self.keep)), self.full.data.blocks
         return np.array(
             [
-                any(entry for v, entry in enumerate(term) if v not in blocks)
-                and effect_of(term) not in staying
+                any(without(term, blocks) if blocks else term)
+                and not (staying and effect_of(term) in staying)
                 for term in self.full.terms
             ]
         )

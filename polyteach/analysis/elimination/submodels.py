@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -13,6 +14,7 @@ import pandas as pd
 from polyteach.analysis.elimination.downdating import Downdated
 from polyteach.analysis.elimination.rule import RemovalRule, TermTests
 from polyteach.core.formatting import listed
+from polyteach.core.inference.distributions import t_pvalue
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
 from polyteach.core.terms import Term, Terms, Wave, is_power, label
@@ -24,9 +26,17 @@ class Submodel:
     """One model on the way down. `table` has its coefficients, and `fit` everything else."""
 
     rule: RemovalRule  # how its terms were judged
-    terms: Terms  # the terms that are left
     rss: float  # the weighted residual sum of squares
-    _tests: TermTests
+
+    if TYPE_CHECKING:
+
+        @property
+        def _tests(self) -> TermTests: ...
+
+    @property
+    def terms(self) -> Terms:
+        """The terms that are left."""
+        raise NotImplementedError
 
     @property
     def table(self) -> pd.DataFrame:
@@ -137,16 +147,27 @@ class Submodel:
 class DowndatedSubmodel(Submodel):
     """A least-squares submodel, held as its difference from the full fit."""
 
+    _kept: np.ndarray  # the terms' positions in the full fit
     _coef: np.ndarray
     _spread: np.ndarray  # the standard errors if σ were 1
     _shift: np.ndarray  # from the full fit's coefficients, in its solver's basis
 
     @classmethod
-    def of(cls, rule: RemovalRule, reduced: Downdated, tests: TermTests) -> Submodel:
+    def of(cls, rule: RemovalRule, reduced: Downdated) -> Submodel:
         """The record of a model, without the matrices that took it there."""
-        terms = tuple(map(rule.full.terms.__getitem__, reduced.kept.tolist()))
         rss = 0.0 if rule.exact else reduced.rss
-        return cls(rule, terms, rss, tests, reduced.coef, reduced.spread, reduced.shift)
+        return cls(rule, rss, reduced.kept, reduced.coef, reduced.spread, reduced.shift)
+
+    @cached_property
+    def terms(self) -> Terms:
+        return tuple(map(self.rule.full.terms.__getitem__, self._kept.tolist()))
+
+    @cached_property
+    def _tests(self) -> TermTests:
+        rule, count = self.rule, len(self._kept)
+        t = rule.t_values(self._coef / self._spread, self.rss)
+        p = t_pvalue(t, rule.full.n - count)
+        return TermTests(t, p, rule.protected(self._kept, rule.fails(t, count)))
 
     @property
     def table(self) -> pd.DataFrame:

@@ -35,7 +35,7 @@ class Tally:
         if degree is not None:
             solution = fits.solution
             top_power = float(
-                to_raw(solution.basis)[degree] @ to_decimals(solution.r_inverse[:, degree])
+                to_raw(solution.basis).dense()[degree] @ to_decimals(solution.r_inverse[:, degree])
             )
             self.per_effect, self.leading = top_power, top_power * solution.effects[degree]
 

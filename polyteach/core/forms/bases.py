@@ -4,7 +4,7 @@ import numpy as np
 
 from polyteach.core.arguments import one_of
 from polyteach.core.linalg.conversion import Family, conversion, to_raw
-from polyteach.core.linalg.decimals import to_decimals
+from polyteach.core.linalg.decimals import DecimalMatrix
 from polyteach.core.linalg.solution import Solution
 from polyteach.core.observations import Data
 from polyteach.core.terms import Term, is_power, label
@@ -25,7 +25,7 @@ def families(data: Data, name: str) -> list[Family]:
     return [Family(kind, (lo + hi) / 2, (hi - lo) / 2) for lo, hi in data.ranges.T.tolist()]
 
 
-def express(solution: Solution, name: str) -> tuple[list[str], str, np.ndarray]:
+def express(solution: Solution, name: str) -> tuple[list[str], str, DecimalMatrix]:
     """The labels of a named basis, their meaning, and the conversion from the solver's basis."""
     data, basis = solution.data, solution.basis
     if name == "raw":
@@ -33,7 +33,7 @@ def express(solution: Solution, name: str) -> tuple[list[str], str, np.ndarray]:
     if name == "orthogonal":
         labels = [f"q{k}" for k in range(len(basis.terms))]
         meaning = "Polynomials that are orthonormal on these data, lowest degree first."
-        return labels, meaning, to_decimals(solution.r)
+        return labels, meaning, DecimalMatrix.of(solution.r)
 
     chosen = families(data, name)
     variables, definitions = data.names, []

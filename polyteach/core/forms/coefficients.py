@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
-from decimal import Decimal
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ import pandas as pd
 
 from polyteach.core.errors import PolyteachError
 from polyteach.core.inference import distributions, intervals
-from polyteach.core.linalg.decimals import enough_digits, to_decimals
+from polyteach.core.linalg.decimals import DecimalMatrix, enough_digits
 from polyteach.core.linalg.solution import SMALL_ROWS, Solution
 from polyteach.core.result import Result
 
@@ -34,7 +34,7 @@ class Coefficients(Result):
     fit: FitStatistics  # whose coefficients these are
     labels: list[str]  # the functions that they multiply
     description: str  # what the labels mean
-    conversion: np.ndarray  # decimals, from the solver's coefficients to these
+    conversion: DecimalMatrix  # from the solver's coefficients to these
 
     plotter = "fit:plot_coefficients"
 
@@ -111,13 +111,11 @@ class Coefficients(Result):
 
     @cached_property
     def _estimates(self) -> np.ndarray:
-        precise, rounded = self.solution.coef, self._rounded
+        solution, rounded = self.solution, self._rounded
         with enough_digits(self.fit.terms):
-            given = (to_decimals(precise.high) + to_decimals(precise.low)).tolist()
-            exact = [sum([entry * given[k] for k, entry in row]) for row in self._entries]
-        coef = _finite(np.array(list(map(float, exact))))
-        if self.solution.rss == 0:  # on exact data, what is too small to resolve is zero
-            resolution = 1e-29 * np.abs(precise.high).max() * np.abs(rounded).sum(axis=1)
+            coef = _finite(np.array(self.conversion.times(solution.coef), dtype=float))
+        if solution.rss == 0:  # on exact data, what is too small to resolve is zero
+            resolution = 1e-29 * np.abs(solution.coef.high).max() * np.abs(rounded).sum(axis=1)
             coef[np.abs(coef) <= resolution] = 0.0
         return coef
 
@@ -126,18 +124,10 @@ class Coefficients(Result):
         return _finite(_lengths(self._root))
 
     @cached_property
-    def _entries(self) -> list[list[tuple[int, Decimal]]]:
-        """Each row of the conversion without its zeros, which in a wide model are nearly all."""
-        return [[pair for pair in enumerate(row) if pair[1]] for row in self.conversion.tolist()]
-
-    @cached_property
     def _rounded(self) -> np.ndarray:
-        rounded = np.zeros(self.conversion.shape)
-        for i, row in enumerate(self._entries):
-            size = 0.0
-            for k, entry in row:
-                rounded[i, k] = value = float(entry)
-                size = max(size, abs(value))
+        rounded = self.conversion.rounded()
+        sizes = np.maximum.reduce(np.abs(rounded), axis=1)
+        for row, size in zip(self.conversion.rows, sizes.tolist(), strict=True):
             if row and not 1e-290 < size < 1e290:
                 raise PolyteachError(OUT_OF_RANGE)
         return rounded
@@ -165,7 +155,7 @@ def _index_of(labels: tuple[str, ...]) -> pd.Index:
 
 
 def _finite(values: np.ndarray) -> np.ndarray:
-    if not np.isfinite(values).all():
+    if not all(map(math.isfinite, values.tolist())):
         raise PolyteachError(OUT_OF_RANGE)
     return values
 

@@ -81,7 +81,7 @@ def _beyond(solution: Solution, tested: Terms) -> np.ndarray:
     if basis.mix is None:
         # The smaller model's functions are combinations of these, which spares a pass over the
         # rows unless they cancel.
-        mix = np.asarray(restricted(replace(basis, terms=kept)).mix, dtype=float)
+        mix = restricted(replace(basis, terms=kept)).rounded_mix
         q, r = np.linalg.qr(solution.r @ mix, mode="complete")
         sizes = np.linalg.norm(np.abs(solution.r) @ np.abs(mix), axis=0)
         if np.linalg.svd(r / sizes, compute_uv=False)[-1] > 1e-3:

@@ -55,46 +55,62 @@ class DoubleDouble:
             lost += a * b
         return DoubleDouble(high, lost)
 
-    def sum(self, axis: int) -> DoubleDouble:
-        # Adding a large ruler rounds the numbers to one grid, on which they add up exactly.
-        ruler = 2 * np.add.reduce(np.abs(self.high), axis, keepdims=True)
-        top = (self.high + ruler) - ruler
-        return exact_sum(np.add.reduce(top, axis), np.add.reduce(self.high - top + self.low, axis))
+    def scaled(self, powers_of_two: np.ndarray) -> DoubleDouble:
+        return DoubleDouble(self.high * powers_of_two, self.low * powers_of_two)
 
     def __matmul__(self, other: DoubleDouble) -> DoubleDouble:
-        return self.dot(other)
+        return Sliced(self, 3).times(other)
 
-    def dot(self, other: DoubleDouble, slices: int = 3) -> DoubleDouble:
-        """Ozaki's product. Slices with few bits each multiply and add up without rounding, so
-        ordinary fast matrix products do all the work. Each adds six digits or more to float64's."""
-        bits = (52 - len(other.high).bit_length()) // 2
-        left, left_rest = self._slices(slices, bits, axis=-1)
-        right, right_rest = other._slices(slices, bits, axis=0)
-        high = left[0] @ right[0]
-        low = left_rest[-1] @ other.high
-        for i in range(slices):
-            low += left[i] @ right_rest[-1 - i]
-            for j in range(1 if i == 0 else 0, slices - i):
-                total = exact_sum(high, left[i] @ right[j])
+
+class Sliced:
+    """A matrix made ready for Ozaki's product.
+
+    Slices with few bits each multiply and add up without rounding, so ordinary fast matrix
+    products do all the work. Each of the `count` slices adds about six digits to float64's.
+    """
+
+    def __init__(self, matrix: DoubleDouble, count: int) -> None:
+        self.bits = (52 - max(matrix.high.shape).bit_length()) // 2
+        self.sizes = np.maximum.reduce(np.abs(matrix.high), axis=-1, keepdims=True)
+        self.units = power_above(self.sizes)
+        self.slices, rests = self._cut(matrix, self.units, count, every_rest=False)
+        self.rest = rests[-1]
+
+    def times(self, other: DoubleDouble) -> DoubleDouble:
+        """`matrix @ other`."""
+        units = power_above(np.maximum.reduce(np.abs(other.high)))
+        return self._product(self.slices, self.rest, other, units)
+
+    def combined(self, shares: DoubleDouble) -> DoubleDouble:
+        """`shares @ matrix`. Each row has its own unit, so each share is cut to make up for it."""
+        units = power_above(np.maximum.reduce(np.abs(shares.high) * self.sizes[:, 0]))
+        slices = [each.T for each in self.slices]
+        return self._product(slices, self.rest.T, shares, units / self.units[:, 0])
+
+    def _product(
+        self, left: list[np.ndarray], rest: np.ndarray, other: DoubleDouble, units: Any
+    ) -> DoubleDouble:
+        right, rests = self._cut(other, units, len(left), every_rest=True)
+        high, low = left[0] @ right[0], rest @ other.high
+        for i, part in enumerate(left):
+            low += part @ rests[-1 - i]
+            for j in range(1 if i == 0 else 0, len(left) - i):
+                total = exact_sum(high, part @ right[j])
                 high, low = total.high, low + total.low
         return exact_sum(high, low)
 
-    def _slices(self, count: int, bits: int, axis: int) -> tuple[list[Any], list[Any]]:
-        """The leading `bits` bits, the next `bits`, and so on; and what each cut leaves.
-
-        A left factor, cut along its last axis, needs only what the last cut leaves.
-        """
-        rest = np.abs(self.high)
-        _, exponent = np.frexp(np.maximum.reduce(rest, axis, keepdims=True))
-        ruler = np.ldexp(0.75, exponent + 53 - bits)  # adding it rounds off the lower bits
-        slices, rests, rest[:] = [], [], self.high
-        for k in range(count):
-            slices.append(rest + ruler)
-            slices[k] -= ruler
-            rest -= slices[k]
-            if axis == 0 or k == count - 1:
-                rests.append(rest + self.low)
-            ruler *= 2.0**-bits
+    def _cut(
+        self, values: DoubleDouble, units: Any, count: int, every_rest: bool
+    ) -> tuple[list[np.ndarray], list[np.ndarray]]:
+        """The leading bits below `units`, the next bits, and so on; and what the cuts leave."""
+        slices, rests, rest = [], [], values.high
+        for k in range(1, count + 1):
+            ruler = units * (0.75 * 2.0 ** (53 - k * self.bits))  # adding it rounds off the rest
+            slices.append(part := rest + ruler)
+            part -= ruler
+            rest = rest - part
+            if every_rest or k == count:
+                rests.append(rest + values.low)
         return slices, rests
 
 
@@ -108,3 +124,8 @@ def exact_sum(a: Any, b: Any) -> DoubleDouble:
 def _halves(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     top = (values.view(np.int64) & FIRST_HALF).view(float)
     return top, values - top
+
+
+def power_above(sizes: Any) -> Any:
+    """The least powers of two that exceed `sizes`."""
+    return np.ldexp(1.0, np.frexp(sizes)[1])

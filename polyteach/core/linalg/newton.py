@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from polyteach.core.linalg.decimals import to_double_double
+from polyteach.core.linalg.decimals import DecimalMatrix
 from polyteach.core.linalg.double_double import DoubleDouble, exact_sum
 from polyteach.core.observations import Data
 from polyteach.core.terms import (
@@ -48,13 +48,13 @@ class Basis:
     scales: np.ndarray  # powers of two, so scaling is exact
     offsets: tuple[float, ...]  # see Predictor.offset
     exhausted: dict[int, int]  # predictors that ran out of distinct values: how many each had
-    mix: np.ndarray | None = None  # decimals; column j combines the products into function j
+    mix: DecimalMatrix | None = None  # column j combines the products into function j
     cancels: bool = False  # whether that combination needs more digits than float64 has
 
     @property
     def steps(self) -> tuple[tuple[int, int, int], ...]:
         """For each product after the first: an earlier product, a factor, and its predictor."""
-        return self._plan.steps
+        return self.recurrence.steps
 
     @cached_property
     def positions(self) -> dict[Term, int]:
@@ -70,13 +70,18 @@ class Basis:
         return found
 
     @cached_property
-    def _plan(self) -> Recurrence:
+    def recurrence(self) -> Recurrence:
         return _recurrence(self.products)
 
     @cached_property
     def _precise_mix(self) -> DoubleDouble:
         assert self.mix is not None
-        return to_double_double(self.mix.T)
+        return self.mix.transposed().precise()
+
+    @cached_property
+    def rounded_mix(self) -> np.ndarray:
+        assert self.mix is not None
+        return self.mix.rounded()
 
     def values(
         self, x: np.ndarray, derivative: Term | None = None, out: np.ndarray | None = None
@@ -94,13 +99,12 @@ class Basis:
         self._set_levels_and_waves(factors, x, derivative)
         if self.mix is None:
             return self._multiply(factors, derivative, out)
-        return np.matmul(self._precise_mix.high, self._multiply(factors, derivative), out=out)
+        return np.matmul(self.rounded_mix.T, self._multiply(factors, derivative), out=out)
 
     def precise_values(self, x: np.ndarray, derivative: Term | None = None) -> DoubleDouble:
         """`values` to about 32 digits."""
-        factors = exact_sum(self._spread(x), -self.nodes[:, None])
-        factors.high *= self.scales[:, None]
-        factors.low *= self.scales[:, None]
+        scales = self.scales[:, None]
+        factors = exact_sum(self._spread(x) * scales, self.nodes[:, None] * -scales)
         self._set_levels_and_waves(factors.high, x, derivative)
         products = self._multiply(factors, derivative)
         return products if self.mix is None else self._precise_mix @ products
@@ -108,7 +112,7 @@ class Basis:
     def without_levels(self) -> Basis:
         """The functions that hold no factor's level, on the same nodes."""
         plain = tuple(t for t in self.products if not any(isinstance(e, Level) for e in t))
-        others = self._plan.others
+        others = self.recurrence.others
         kept = [i for i in range(len(self.nodes)) if not isinstance(others.get(i), Level)]
         return Basis(plain, plain, self.nodes[kept], self.scales[kept], self.offsets, {})
 
@@ -123,14 +127,14 @@ class Basis:
 
     def _spread(self, x: np.ndarray) -> np.ndarray:
         """Each factor's predictor, as a row."""
-        return x.T if x.shape[1] == 1 else x.T[self._plan.owners]
+        return x.T if x.shape[1] == 1 else x.T[self.recurrence.owners]
 
     def _set_levels_and_waves(
         self, factors: np.ndarray, x: np.ndarray, derivative: Term | None
     ) -> None:
-        for factor, entry in self._plan.others.items():
+        for factor, entry in self.recurrence.others.items():
             flat = derivative is not None and isinstance(entry, Wave)
-            factors[factor] = 0.0 if flat else entry.values(x[:, self._plan.owners[factor]])
+            factors[factor] = 0.0 if flat else entry.values(x[:, self.recurrence.owners[factor]])
 
     def _multiply(self, factors: Any, derivative: Term | None, out: Any = None) -> Any:
         """The products, or their derivatives by the product rule, in floats or `DoubleDouble`s."""
@@ -151,7 +155,7 @@ class Basis:
                 out[i] = out[earlier] * factors[factor]
             else:
                 np.multiply(out[earlier], factors[factor], out[i])
-            if v in lower and factor not in self._plan.others:
+            if v in lower and factor not in self.recurrence.others:
                 out[i] += lower[v][earlier] * number(orders[v] * self.scales[factor])
         return out
 
@@ -206,6 +210,9 @@ class Recurrence(NamedTuple):
     owners: list[int]  # which predictor each factor is of
     powers: dict[int, int]  # each predictor's highest power; these factors come first
     others: dict[int, Level | Wave]  # the factors that are not powers
+    # Where product i goes with one more of predictor v: by a level or wave, or else by a power.
+    above: dict[tuple[int, int, Level | Wave | None], int]
+    below: dict[tuple[int, int], int]  # and where it goes with one less
 
 
 @lru_cache(maxsize=64)
@@ -215,10 +222,12 @@ def _recurrence(products: Terms) -> Recurrence:
     rest = sorted(entries.difference(powers), key=lambda pair: (pair[0], pair[1].code))
     factors = {pair: i for i, pair in enumerate([*powers, *rest])}
     position = {product: i for i, product in enumerate(products)}
-    steps = []
-    for product in products[1:]:
-        v = max(v for v, entry in enumerate(product) if entry)
-        *_, earlier = lower_terms(product)
-        steps.append((position[earlier], factors[v, product[v]], v))
+    steps, above, below = [], {}, {}
+    for i, product in enumerate(products[1:], 1):
+        held = [v for v, entry in enumerate(product) if entry]
+        for v, lower in zip(held, lower_terms(product), strict=True):
+            below[i, v] = position[lower]
+            above[below[i, v], v, None if is_power(product[v]) else product[v]] = i
+        steps.append((below[i, v], factors[v, product[v]], v))
     others = {factors[pair]: pair[1] for pair in rest}
-    return Recurrence(tuple(steps), [v for v, _ in factors], dict(powers), others)
+    return Recurrence(tuple(steps), [v for v, _ in factors], dict(powers), others, above, below)

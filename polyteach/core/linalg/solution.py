@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from polyteach.core.linalg.double_double import DoubleDouble
+from polyteach.core.linalg.double_double import DoubleDouble, Sliced, power_above
 from polyteach.core.linalg.newton import Basis
 from polyteach.core.linalg.threads import threads_for
 from polyteach.core.observations import Data
@@ -154,20 +154,27 @@ class Solution:
 
     def _gradient(self, coef: DoubleDouble) -> tuple[np.ndarray, float]:
         """A'Wr and r'Wr, for the residuals r that `coef` leaves."""
-        data, gradients, squares = self.data, [], 0.0
-        # 22 digits serve, unless the noise is small beside y or the weights hide some rows.
-        slices = 1 if data.weights is None else 3
-        for rows in self.blocks():
-            values = self.basis.precise_values(data.x[rows])
-            excess = coef.dot(values, 3 if self.low_noise else slices) - data.y[rows]
-            if data.lag is not None:
-                before, carry = data.lag.previous[rows], DoubleDouble.of(data.lag.carry[rows])
-                earlier = self.basis.precise_values(data.x[before])
-                excess = excess - (coef @ earlier - data.y[before]) * carry
-                values = values - earlier * carry
-            weighted = (
-                excess if data.weights is None else excess * DoubleDouble.of(data.weights[rows])
-            )
-            gradients.append(values.dot(weighted, slices))
+        gradients, squares = [], 0.0
+        for rows in blocks(self.data.n, len(self.basis.products) // 2):
+            values, y, weights = self._precise_rows(rows)
+            # 22 digits serve, unless the noise is small beside y or the weights hide some rows.
+            design = Sliced(values, 3 if self.low_noise or weights else 1)
+            excess = design.combined(coef) - y
+            weighted = excess * weights if weights else excess
+            gradients.append(design.times(weighted))
             squares += float(excess.high @ weighted.high)
         return -sum(gradients[1:], gradients[0]).high, squares
+
+    def _precise_rows(self, rows: slice) -> tuple[DoubleDouble, Any, DoubleDouble | None]:
+        """A', y and the weights. Powers of two take most of √w into the first two, exactly."""
+        data, precise_values = self.data, self.basis.precise_values
+        values, y = precise_values(data.x[rows]), data.y[rows]
+        if data.weights is None:
+            return values, y, None
+        precise_y = DoubleDouble.of(y)
+        if data.lag is not None:
+            before, carry = data.lag.previous[rows], DoubleDouble.of(data.lag.carry[rows])
+            values = values - precise_values(data.x[before]) * carry
+            precise_y = precise_y - DoubleDouble.of(data.y[before]) * carry
+        root = power_above(np.sqrt(data.weights[rows]))
+        return values.scaled(root), precise_y.scaled(root), DoubleDouble.of(data.weights[rows] / root**2)
