@@ -171,9 +171,8 @@ def two_valued(data: Data) -> list[int]:
     """Among several numeric predictors, those with two values: their squares add nothing."""
     if len(data.numeric) == 1:
         return []
-    low, high = data.ranges
-    flat = ((data.x == low) | (data.x == high)).all(axis=0)
-    return [v for v in data.numeric if flat[v]]
+    likely = [v for v in data.numeric if len(set(data.x[:20, v].tolist())) <= 2]
+    return [v for v in likely if np.isin(data.x[:, v], data.ranges[:, v]).all()]
 
 
 def in_order(terms: Iterable[Term]) -> Terms:

@@ -27,7 +27,7 @@ from polyteach.core.linalg.decimals import (
 from polyteach.core.polynomial import Fit
 
 LARGEST = 1e250
-SHRINKAGE = 1e-3  # a row of TU that shrinks by this much has lost three digits
+SHRINKAGE = 0.01  # a row of TU that shrinks to this has lost two digits
 
 
 class Downdated:

@@ -6,14 +6,14 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from polyteach.analysis.degree.criteria import without_rounding
 from polyteach.analysis.degree.exactness import is_exact, rounded_squares
 from polyteach.analysis.elimination.downdating import Downdated
-from polyteach.core.inference.distributions import t_pvalue
+from polyteach.core.inference.distributions import t_critical
 from polyteach.core.polynomial import Fit
 from polyteach.core.terms import Terms, effect_of, is_power, powers_of, without
 
@@ -45,9 +45,9 @@ class RemovalRule:
         """`model` as it stands after each removal, until nothing more can go."""
         while True:
             yield model
-            t = self.t_values(model.effects, model.rss)
-            j = self.weakest(model.kept, np.abs(t))
-            if j is None or not self.fails(t.item(j), len(t)):
+            strength = np.abs(self.t_values(model.effects, model.rss))
+            j = self.weakest(model.kept, strength)
+            if j is None or not strength.item(j) < self.critical.item(len(strength)):
                 return
             model.drop(j)
 
@@ -59,12 +59,15 @@ class RemovalRule:
         idle = without_rounding(np.append(effects**2, 0.0), squares)[:-1] == 0
         return np.where(idle, 0.0, np.copysign(np.inf, effects))
 
-    def fails(self, t: Any, terms: int) -> Any:
-        """All three criteria rank the terms by |t|, and differ only in where they stop."""
+    @cached_property
+    def critical(self) -> np.ndarray:
+        """By the number of terms: the |t| below which one fails. All three criteria rank the terms
+        by |t|, and differ only in this."""
         n = self.full.n
+        df = n - np.arange(len(self.full.terms) + 1.0)
         if self.criterion == "p":
-            return t_pvalue(t, n - terms) > self.alpha
-        return n * np.log1p(t * t / (n - terms)) < (math.log(n) if self.criterion == "BIC" else 2)
+            return t_critical(self.alpha, df)
+        return np.sqrt(df * math.expm1((math.log(n) if self.criterion == "BIC" else 2) / n))
 
     def weakest(self, kept: np.ndarray, strength: np.ndarray) -> int | None:
         """Of the terms at these positions in `full`, the weakest that may go."""

@@ -17,6 +17,7 @@ from polyteach.core.formatting import listed
 from polyteach.core.inference.distributions import t_pvalue
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
+from polyteach.core.solver import solve
 from polyteach.core.terms import Term, Terms, Wave, is_power, label
 from polyteach.core.typing import NewValues
 
@@ -44,11 +45,10 @@ class Submodel:
         the p-value of their F test."""
         raise NotImplementedError
 
-    @cached_property
+    @property
     def fit(self) -> Fit:
         """This model as a `Fit`."""
-        full = self.rule.full
-        return full if self.terms == full.terms else full.refit(self.terms)
+        raise NotImplementedError
 
     @property
     def protected(self) -> Terms:
@@ -163,11 +163,16 @@ class DowndatedSubmodel(Submodel):
         return tuple(map(self.rule.full.terms.__getitem__, self._kept.tolist()))
 
     @cached_property
+    def fit(self) -> Fit:
+        full = self.rule.full
+        return full if self.terms == full.terms else Fit(solve(full.data, self.terms))
+
+    @cached_property
     def _tests(self) -> TermTests:
         rule, count = self.rule, len(self._kept)
         t = rule.t_values(self._coef / self._spread, self.rss)
         p = t_pvalue(t, rule.full.n - count)
-        return TermTests(t, p, rule.protected(self._kept, rule.fails(t, count)))
+        return TermTests(t, p, rule.protected(self._kept, np.abs(t) < rule.critical[count]))
 
     @property
     def table(self) -> pd.DataFrame:

@@ -12,7 +12,12 @@ TINY = float(np.finfo(float).tiny)
 
 def t_multiplier(level: float, df: Any) -> Any:
     """How many standard errors each side of an estimate make an interval at `level`."""
-    return -scipy.special.stdtrit(df, (1 - probability(level, "level")) / 2)
+    return t_critical(1 - probability(level, "level"), df)
+
+
+def t_critical(alpha: float, df: Any) -> Any:
+    """The |t| whose two-sided p-value is `alpha`."""
+    return np.abs(scipy.special.stdtrit(df, alpha / 2))
 
 
 def t_pvalue(t: Any, df: Any) -> Any:

@@ -40,7 +40,10 @@ def conversion(basis: Basis, families: Sequence[Family]) -> DecimalMatrix:
     with enough_digits(products):
         # Each factor of the products, as slope·z + shift.
         lines = [
-            (Decimal(families[v].scale) * size, (Decimal(families[v].centre) - Decimal(node)) * size)
+            (
+                Decimal(families[v].scale) * size,
+                (Decimal(families[v].centre) - Decimal(node)) * size,
+            )
             for v, node, size in zip(
                 owners, basis.nodes.tolist(), map(Decimal, basis.scales.tolist()), strict=True
             )

@@ -47,19 +47,23 @@ class DoubleDouble:
         return self + -other
 
     def __mul__(self, other: DoubleDouble) -> DoubleDouble:
-        # Dekker's product: halves of 26 bits multiply without rounding.
+        return self.multiply(other)
+
+    def multiply(self, other: DoubleDouble, out: DoubleDouble | None = None) -> DoubleDouble:
+        """Dekker's product: halves of 26 bits multiply without rounding."""
         (a1, a2), (b1, b2) = _halves(self.high), _halves(other.high)
-        high = self.high * other.high
-        lost = a1 * b1 - high
+        high = np.multiply(self.high, other.high, out.high if out else None)
+        lost = np.subtract(a1 * b1, high, out.low if out else None)
         for a, b in (a1, b2), (a2, b1), (a2, b2), (self.high, other.low), (self.low, other.high):
             lost += a * b
-        return DoubleDouble(high, lost)
+        return out or DoubleDouble(high, lost)
 
     def scaled(self, powers_of_two: np.ndarray) -> DoubleDouble:
         return DoubleDouble(self.high * powers_of_two, self.low * powers_of_two)
 
     def __matmul__(self, other: DoubleDouble) -> DoubleDouble:
-        return Sliced(self, 3).times(other)
+        product = Sliced(self, 3).times(other, 3)
+        return exact_sum(product.high, product.low)
 
 
 class Sliced:
@@ -67,37 +71,42 @@ class Sliced:
 
     Slices with few bits each multiply and add up without rounding, so ordinary fast matrix
     products do all the work. Each of the `count` slices adds about six digits to float64's.
+    A product comes as a large part and a small one, which may overlap.
     """
 
     def __init__(self, matrix: DoubleDouble, count: int) -> None:
         self.bits = (52 - max(matrix.high.shape).bit_length()) // 2
         self.sizes = np.maximum.reduce(np.abs(matrix.high), axis=-1, keepdims=True)
         self.units = power_above(self.sizes)
-        self.slices, rests = self._cut(matrix, self.units, count, every_rest=False)
-        self.rest = rests[-1]
+        slices, rests = self._cut(matrix, self.units, count, every_rest=False)
+        self.parts = [*slices, *rests]
 
-    def times(self, other: DoubleDouble) -> DoubleDouble:
-        """`matrix @ other`."""
+    def times(self, other: DoubleDouble, count: int) -> DoubleDouble:
+        """`matrix @ other`, to the precision of `count` slices."""
         units = power_above(np.maximum.reduce(np.abs(other.high)))
-        return self._product(self.slices, self.rest, other, units)
+        return self._product(self.parts, other, units, count)
 
     def combined(self, shares: DoubleDouble) -> DoubleDouble:
         """`shares @ matrix`. Each row has its own unit, so each share is cut to make up for it."""
         units = power_above(np.maximum.reduce(np.abs(shares.high) * self.sizes[:, 0]))
-        slices = [each.T for each in self.slices]
-        return self._product(slices, self.rest.T, shares, units / self.units[:, 0])
+        left = [part.T for part in self.parts]
+        return self._product(left, shares, units / self.units[:, 0], len(left) - 1)
 
     def _product(
-        self, left: list[np.ndarray], rest: np.ndarray, other: DoubleDouble, units: Any
+        self, left: list[np.ndarray], other: DoubleDouble, units: Any, count: int
     ) -> DoubleDouble:
-        right, rests = self._cut(other, units, len(left), every_rest=True)
-        high, low = left[0] @ right[0], rest @ other.high
-        for i, part in enumerate(left):
-            low += part @ rests[-1 - i]
-            for j in range(1 if i == 0 else 0, len(left) - i):
-                total = exact_sum(high, part @ right[j])
-                high, low = total.high, low + total.low
-        return exact_sum(high, low)
+        right, rests = self._cut(other, units, count, every_rest=True)
+        high, low = left[0] @ right[0], left[0] @ rests[-1]
+        for i in range(1, len(left)):
+            low += left[i] @ (rests[-1 - i] if i < count else other.high)
+        for k in range(1, count):
+            level = left[0] @ right[k]
+            for i in range(1, k + 1):  # these share a last bit, so their sum is exact
+                level += left[i] @ right[k - i]
+            total = exact_sum(high, level)
+            high = total.high
+            low += total.low
+        return DoubleDouble(high, low)
 
     def _cut(
         self, values: DoubleDouble, units: Any, count: int, every_rest: bool
@@ -108,17 +117,22 @@ class Sliced:
             ruler = units * (0.75 * 2.0 ** (53 - k * self.bits))  # adding it rounds off the rest
             slices.append(part := rest + ruler)
             part -= ruler
-            rest = rest - part
-            if every_rest or k == count:
+            rest = np.subtract(rest, part, out=None if k == 1 else rest)
+            if every_rest and k < count:
                 rests.append(rest + values.low)
-        return slices, rests
+        rest += values.low
+        return slices, [*rests, rest]
 
 
-def exact_sum(a: Any, b: Any) -> DoubleDouble:
+def exact_sum(a: np.ndarray, b: Any) -> DoubleDouble:
     """Knuth's two-sum: a + b, and exactly what rounding took from it."""
     total = a + b
     b_part = total - a
-    return DoubleDouble(total, (a - (total - b_part)) + (b - b_part))
+    lost = b_part - total
+    lost += a
+    b_part -= b
+    lost -= b_part
+    return DoubleDouble(total, lost)
 
 
 def _halves(values: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -140,9 +140,10 @@ class Basis:
         """The products, or their derivatives by the product rule, in floats or `DoubleDouble`s."""
         precise = isinstance(factors, DoubleDouble)
         number: Any = DoubleDouble.of if precise else float
+        multiply: Any = DoubleDouble.multiply if precise else np.multiply
         if out is None:
-            empty = np.empty((len(self.products), (factors.high if precise else factors).shape[1]))
-            out = DoubleDouble.of(empty) if precise else empty
+            shape = len(self.products), (factors.high if precise else factors).shape[1]
+            out = DoubleDouble(np.empty(shape), np.empty(shape)) if precise else np.empty(shape)
         orders, lower = derivative or (), {}
         for v, order in enumerate(orders):
             if order:
@@ -151,10 +152,8 @@ class Basis:
         for i, (earlier, factor, v) in enumerate(self.steps, 1):
             if earlier == 0 and not lower:
                 out[i] = factors[factor]
-            elif precise:
-                out[i] = out[earlier] * factors[factor]
             else:
-                np.multiply(out[earlier], factors[factor], out[i])
+                multiply(out[earlier], factors[factor], out[i])
             if v in lower and factor not in self.recurrence.others:
                 out[i] += lower[v][earlier] * number(orders[v] * self.scales[factor])
         return out

@@ -143,7 +143,8 @@ class Solution:
         coef = self.coef
         nothing = self.data.n * (1e-24 * _typical_y(self.data)) ** 2 if self.low_noise else 0.0
         for _ in range(MAX_REFINEMENTS):
-            gradient, squares = self._gradient(coef)
+            with threads_for(self.data.n, len(self.r)):
+                gradient, squares = self._gradient(coef)
             step = gradient @ self.r_inverse
             coef = coef + self.r_inverse @ step
             explained = float(step @ step)
@@ -157,13 +158,13 @@ class Solution:
         gradients, squares = [], 0.0
         for rows in blocks(self.data.n, len(self.basis.products) // 2):
             values, y, weights = self._precise_rows(rows)
-            # 22 digits serve, unless the noise is small beside y or the weights hide some rows.
-            design = Sliced(values, 3 if self.low_noise or weights else 1)
+            design = Sliced(values, 3 if self.low_noise else 1)  # 32 digits, or 22
             excess = design.combined(coef) - y
             weighted = excess * weights if weights else excess
-            gradients.append(design.times(weighted))
+            gradients.append(design.times(weighted, 1))
             squares += float(excess.high @ weighted.high)
-        return -sum(gradients[1:], gradients[0]).high, squares
+        total = sum(gradients[1:], gradients[0])
+        return -total.high - total.low, squares
 
     def _precise_rows(self, rows: slice) -> tuple[DoubleDouble, Any, DoubleDouble | None]:
         """A', y and the weights. Powers of two take most of √w into the first two, exactly."""
@@ -177,4 +178,8 @@ class Solution:
             values = values - precise_values(data.x[before]) * carry
             precise_y = precise_y - DoubleDouble.of(data.y[before]) * carry
         root = power_above(np.sqrt(data.weights[rows]))
-        return values.scaled(root), precise_y.scaled(root), DoubleDouble.of(data.weights[rows] / root**2)
+        return (
+            values.scaled(root),
+            precise_y.scaled(root),
+            DoubleDouble.of(data.weights[rows] / root**2),
+        )

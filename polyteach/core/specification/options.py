@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, TypedDict
 
 import numpy as np
@@ -89,7 +89,7 @@ class Specification:
             return self.link.forward(np.asarray(y, dtype=float))
 
     def labels(self, terms: Terms) -> list[str]:
-        return [label(term, self.symbols) for term in terms]
+        return list(_labels(terms, tuple(self.symbols)))
 
     def changed(self, **options: Any) -> Specification:
         """With these options checked and applied. None leaves one as it is."""
@@ -145,3 +145,8 @@ class Specification:
             raise PolyteachError("A season is a yearly cycle, so it needs a predictor of dates.")
         if self.noise == "ar1" and time is None:
             raise PolyteachError("AR(1) noise needs a numeric predictor to put the rows in order.")
+
+
+@lru_cache(maxsize=64)
+def _labels(terms: Terms, symbols: tuple[str, ...]) -> list[str]:
+    return [label(term, symbols) for term in terms]

@@ -78,6 +78,8 @@ def hard_cases():
         "years": (np.round(2005 + 15 * u), 9 * u**2 + noise, 6),
         "unix times": (np.c_[1.7e9 + 3600 * u, 2000 + 9 * v], 5 * u * v + noise, 3),
         "huge y": (2000 + u, 1e11 + 1e7 * u + noise, 5),
+        "near the origin": (np.c_[2 + u, 2 + v], 5 * u * v + noise, 3),
+        "a little way out": (np.c_[11 + u, 30 + 9 * v], 5 * u * v + noise, 3),
         "clusters": (np.sign(u) + 1e-3 * v + 50, v + noise, 5),
         "far outlier": (np.append(u[1:], 1e4), noise, 5),
     }

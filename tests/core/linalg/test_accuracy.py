@@ -137,3 +137,16 @@ def test_an_equation_that_float64_cannot_evaluate_is_not_printed():
     with pytest.raises(pt.PolyteachError, match="No equation"):
         fit.equation()
     assert "y = " not in repr(fit) and "No equation" in fit._repr_html_()
+
+
+@pytest.mark.parametrize("noise", [1e4, 1e-3, 1e-9, 1e-15])
+@pytest.mark.parametrize("decades", [0, 24])
+@pytest.mark.parametrize("name", ["years", "far outlier", "many decades"])
+def test_small_fits_are_right_to_the_last_digit(name, decades, noise):
+    rng, x = np.random.default_rng(8), hard_designs()[name]
+    z = (x - x.min()) / np.ptp(x)
+    y = 3 + z - z**3 + rng.normal(0, noise, 40)
+    weights = 10 ** rng.uniform(0, decades, 40) if decades else None
+    for terms in (range(7), [2, 3, 4]):
+        fit = pt.fit(x, y, terms=terms, weights=weights)
+        assert correct_digits(fit.coef, Exact(x, y, terms, weights).coef) > 14.5
