@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 
 from polyteach.analysis.shape.curves import GroupCurve, Predicts, group_curves
 from polyteach.core.arguments import one_of
+from polyteach.core.inference.support import wide_gaps
 from polyteach.core.observations import Data
 from polyteach.core.polynomial import Fit
 from polyteach.core.specification.variables import Predictor
@@ -131,4 +132,6 @@ def draw_curves(
     if np.ptp(whole := np.append(ends, reach)) > np.ptp(ends):
         ax.set_xlim(*positions(predictor, [whole.min(), whole.max()]))
         style.shade_beyond(ax, *positions(predictor, ends))
+    for gap in wide_gaps(data.x[:, curves[0].along]):
+        ax.axvspan(*positions(predictor, gap), **style.BEYOND_SHADE, label="Gap in the data")
     return ax

@@ -66,7 +66,7 @@ def plot_calibration(calibration: Calibration, ax: Axes | None = None) -> Axes:
         for interval in one.intervals:
             _span(ax, curve, one.y, interval, ends, level)
         for x in one.roots:
-            inside = not one.extrapolated or curve.ends[0] <= curve.scaled(x) <= curve.ends[1]
+            inside = not curve.is_beyond(curve.scaled([x]))[0]
             _dots(ax, curve, [x], one.y, "Solution" if inside else "Extrapolated solution", inside)
     ax.set_xlim(left, right)
     style.legend(ax)

@@ -32,6 +32,7 @@ CATEGORIES = (FIT, PREDICTION, TRUTH, "#cc79a7", HIGHLIGHT, CONFIDENCE, DATA, MU
 POINTS: dict[str, Any] = {"color": DATA, "s": 18, "alpha": 0.7, "linewidths": 0, "zorder": 2}
 FIT_LINE: dict[str, Any] = {"color": FIT, "linewidth": 2.2, "zorder": 3}
 TRUTH_LINE: dict[str, Any] = {"color": TRUTH, "linewidth": 1.8, "linestyle": "--", "zorder": 2.5}
+BEYOND_SHADE: dict[str, Any] = {"color": MUTED, "alpha": 0.13, "linewidth": 0, "zorder": 0.8}
 GUIDE_LINE: dict[str, Any] = {"color": MUTED, "linewidth": 1, "zorder": 1.5}
 CONFIDENCE_BAND: dict[str, Any] = {"color": CONFIDENCE, "alpha": 0.4, "linewidth": 0, "zorder": 1.2}
 PREDICTION_BAND: dict[str, Any] = {"color": PREDICTION, "alpha": 0.2, "linewidth": 0, "zorder": 1.1}
@@ -230,7 +231,7 @@ def shade_beyond(
     first, last = ax.convert_xunits(low), ax.convert_xunits(high)
     spans = [(start, end) for start, end in [(left, first), (last, right)] if start < end]
     return [
-        ax.axvspan(*span, color=MUTED, alpha=0.13, linewidth=0, zorder=0.8, label=name)
+        ax.axvspan(*span, **BEYOND_SHADE, label=name)
         for span, name in zip(spans, [label, None], strict=False)
     ]
 

@@ -15,6 +15,7 @@ from polyteach.analysis.shape.roots import extrema, solve_for, stretches
 from polyteach.core.arguments import one_of, probability
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import format_number
+from polyteach.core.inference.support import in_gaps
 from polyteach.core.polynomial import Fit
 from polyteach.core.result import Result
 from polyteach.core.typing import Column, Table, Value
@@ -24,7 +25,7 @@ ROUNDING = 1e-14  # the least margin, as a share of y, so that exact data have o
 
 STATUSES = {
     "single": "one answer",
-    "extrapolated": "one answer, but beyond the data",
+    "extrapolated": "one answer, but {where}",
     "several": "no single answer: more than one {x} fits it",
     "unbounded": "no single answer: the curve is too flat there to pin {x} down",
     "unreached": "no answer: the curve does not reach it within or near the data",
@@ -38,7 +39,7 @@ class Reading(NamedTuple):
     status: str  # a key of STATUSES
     roots: tuple[float, ...]  # where the curve has this height
     intervals: tuple[tuple[float, float], ...]  # every x that could have given it
-    extrapolated: bool  # whether a root, or for want of one y itself, is beyond the standards
+    extrapolated: bool  # whether a root, or for want of one y itself, is away from the standards
     sample: str = ""
     repeats: int = 1
     group: int = 0  # a position in `Calibration.curves`
@@ -176,7 +177,7 @@ def _read(
         within = (pieces[:, 0] <= high + slack) & (pieces[:, 1] >= low - slack)
         pieces = pieces[within] if within.any() else pieces
         roots = np.array([t for t in roots if any(a - slack <= t <= b + slack for a, b in pieces)])
-        beyond = not len(roots) or bool(roots[0] < low - slack or roots[-1] > high + slack)
+        beyond = not len(roots) or bool(curve.is_beyond(roots).any())
         if len(pieces) > 1 or len(roots) > 1:
             status = "several"
         elif not len(roots) and not within.any():
@@ -224,7 +225,9 @@ class Calibration(Result):
         for reading in self.readings[:5]:
             curve = self.curves[reading.group]
             name, text = curve.predictor.name, STATUSES[reading.status]
-            text = text.format(x=name)
+            in_gap = in_gaps(curve.gaps, curve.scaled(reading.roots)).any()
+            where = "in a wide gap between the standards" if in_gap else "beyond the data"
+            text = text.format(x=name, where=where)
             if np.isfinite(reading.answer).all():
                 x, low, high = (curve.format(x, reading.answer[1:]) for x in reading.answer)
                 text += f" ({name} = {x})"
@@ -234,7 +237,7 @@ class Calibration(Result):
             elif reading.status == "several" and reading.roots:
                 text += f" ({name} = {' or '.join(map(curve.format, reading.roots))})"
             if reading.extrapolated and reading.status in ("several", "unbounded"):
-                text += ", and it is beyond the data"
+                text += f", and it is {where}"
             whose = ", ".join(filter(None, [reading.sample, curve.name]))
             measured = f"{self.fit.data.response} = {format_number(reading.y)}"
             sentences.append(f"{measured}{f' ({whose})' * bool(whose)} has {text}.")

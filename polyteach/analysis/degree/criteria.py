@@ -151,17 +151,15 @@ def adaptive(nested: NestedModels) -> tuple[np.ndarray, np.ndarray]:
     The gain is the likelihood ratio, with Bartlett's correction for few rows. Each degree added
     costs 0.8·log max(n, F), with F the statistic of the last degree accepted. A strong term
     followed by weak ones suggests that the polynomial has ended, so more is asked of the next.
-    The first degree accepted costs log n, as in BIC. Terms beyond one a degree cost AIC's 2.
-    Few rows often show a pattern by chance, so the first two degrees cost at least log 30 each.
+    Terms beyond one a degree cost AIC's 2.
     """
     if nested.most_gains is not None:
         falls = np.minimum(-np.diff(nested.rss), nested.most_gains)
         nested = replace(nested, rss=nested.rss[0] - np.append(0, falls.cumsum()))
-    n, sizes, f = nested.n, nested.sizes, step_f(nested)
-    caution = np.log(max(FEW_ROWS / n, 1))
+    n, sizes, f, first = nested.n, nested.sizes, step_f(nested), _first_penalties(nested)
     gain, penalty = np.empty((2, *f.shape))
     accepted, accepted_rss = np.zeros(f.shape[:-1], dtype=int), nested.rss[..., 0]
-    rate = np.full(accepted.shape, np.log(n))
+    rate = np.zeros(accepted.shape)
     for k in range(1, len(sizes)):
         rss, added = nested.rss[..., k], sizes[k] - sizes[accepted]
         rows = nested.df[k] + added / 2 - 1  # Bartlett's, in place of n
@@ -169,12 +167,29 @@ def adaptive(nested: NestedModels) -> tuple[np.ndarray, np.ndarray]:
             gain[..., k - 1] = rows * np.log(accepted_rss / rss)
         if nested.dispersion is not None:
             gain[..., k - 1] = rows / n * (accepted_rss - rss) / nested.dispersion
-        penalty[..., k - 1] = (rate - 2) * (k - accepted) + 2 * added
-        penalty[..., k - 1] += caution * min(k, 2) * (accepted == 0)
+        later = (rate - 2) * (k - accepted) + 2 * added
+        penalty[..., k - 1] = np.where(accepted == 0, first[k - 1], later)
         accept = gain[..., k - 1] > penalty[..., k - 1]
         accepted, accepted_rss = np.where(accept, k, accepted), np.where(accept, rss, accepted_rss)
         rate = np.where(accept, PENALTY_FACTOR * np.log(np.maximum(n, f[..., k - 1])), rate)
     return gain, penalty
+
+
+def _first_penalties(nested: NestedModels) -> np.ndarray:
+    """From degree 1 up, what a move from degree 0 must gain: log n a degree, as in BIC.
+
+    Few rows often show a pattern by chance, so the first two degrees cost at least log 30 each.
+    With few rows to spare, Bartlett's gain is also large more often than chi-square says. So the
+    penalty becomes the gain that is as rare by the exact F test.
+    """
+    n, df, added = nested.n, nested.df[1:], nested.sizes[1:] - nested.sizes[0]
+    k = np.arange(1, len(nested.sizes))
+    penalty = (np.log(n) - 2) * k + 2 * added + np.log(max(FEW_ROWS / n, 1)) * np.minimum(k, 2)
+    if nested.dispersion is not None:
+        return penalty
+    left = scipy.special.betaincinv(df / 2, added / 2, scipy.special.chdtrc(added, penalty))
+    with np.errstate(divide="ignore"):
+        return -(df + added / 2 - 1) * np.log(left)
 
 
 def _highest(passes: np.ndarray) -> np.ndarray:

@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from polyteach.analysis.wording import briefly
 from polyteach.core.errors import PolyteachError
 from polyteach.core.formatting import listed
+from polyteach.core.inference.support import in_gaps, wide_gaps
 from polyteach.core.observations import Data
 from polyteach.core.specification.factors import AVERAGE, group_name
 from polyteach.core.specification.scales import SCALES
@@ -68,6 +69,19 @@ class GroupCurve:
         t = self.model.data.x[self.members, self.along]
         ends = np.array([t.min(), t.max()])
         return ends if ends[0] < ends[1] else self.model.data.ranges[:, self.along]
+
+    @cached_property
+    def gaps(self) -> np.ndarray:
+        """The wide gaps in the rows that shape this curve, each as its two ends."""
+        data = self.model.data
+        separate = data.groups and data.spec.curves == "separate"
+        rows = data.cells == data.cells_of(self.point[None])[0] if separate else slice(None)
+        return wide_gaps(data.x[rows, self.along])
+
+    def is_beyond(self, t: np.ndarray) -> np.ndarray:
+        """Whether each t is outside the group's data, or in a wide gap."""
+        (low, high), slack = self.ends, 1e-12 * np.ptp(self.ends)
+        return (t < low - slack) | (t > high + slack) | in_gaps(self.gaps, t)
 
     @cached_property
     def grid(self) -> np.ndarray:

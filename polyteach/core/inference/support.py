@@ -40,30 +40,34 @@ def extrapolated(fit: FitStatistics, x: np.ndarray, swings: bool = True) -> np.n
     along, new = data.x[:, numeric[0]], x[:, numeric[0]]
     if separate:
         for cell in np.unique(cells[~outside]):
-            outside |= (cells == cell) & _in_wide_gap(along[by_cell.indices[cell]], new)
+            outside |= (cells == cell) & in_gaps(wide_gaps(along[by_cell.indices[cell]]), new)
     else:
-        outside |= _in_wide_gap(along, new)
+        outside |= in_gaps(wide_gaps(along), new)
     if swings:
         outside[~outside] = _more_leverage(solution, x[~outside], SWING)
     return outside
 
 
-def _in_wide_gap(along: np.ndarray, new: np.ndarray) -> np.ndarray:
-    """Whether each value lies in a break between two stretches of data, over a step from both.
+def wide_gaps(along: np.ndarray) -> np.ndarray:
+    """The breaks between stretches of data, less a step at each side: a row for each, of its ends.
 
     The levels of a planned experiment, or of a series of dilutions, have no such break.
     """
-    inside, least = np.zeros(len(new), bool), WIDE_GAP * np.ptp(along)
+    least = WIDE_GAP * np.ptp(along)
     if len(along) > SAMPLED_ROWS:  # a gap in the rows is a gap in any sample, which sorts faster
         ends = [along.min(), along.max()]
         if np.diff(np.sort([*ends, *along[spread_rows(len(along), 100)]])).max() <= least:
-            return inside
-    values = np.unique(along)
+            return np.empty((0, 2))
+    values, found = np.unique(along), []
     gaps = np.diff(values)
     for i in np.flatnonzero(gaps[2:-2] > least) + 2:  # with three values or more on each side
         if gaps[i] > GAP_STEPS * (step := np.median(gaps)):
-            inside |= (values[i] + step < new) & (new < values[i + 1] - step)
-    return inside
+            found.append((values[i] + step, values[i + 1] - step))
+    return np.reshape(found, (-1, 2))
+
+
+def in_gaps(gaps: np.ndarray, new: np.ndarray) -> np.ndarray:
+    return ((gaps[:, :1] < new) & (new < gaps[:, 1:])).any(axis=0)
 
 
 def _more_leverage(solution: Solution, x: np.ndarray, times: float) -> np.ndarray:

@@ -126,3 +126,14 @@ def test_dilutions_are_drawn_on_log_axes():
         assert (ax.get_xscale(), ax.get_yscale()) == ("log", "log")
     assert ax.get_xlim()[0] < 0.5
     assert fit.plot(to=0).get_xscale() == LINE.plot().get_xscale() == "linear"
+
+
+def test_an_answer_in_a_wide_gap_is_marked_as_a_prediction_there_is():
+    x = np.r_[1:8, 94:101].astype(float)
+    line = pt.fit(x, 2 * x + np.random.default_rng(0).normal(0, 0.2, 14), 1)
+    found = pt.calibrate(line, [8, 100, 196])
+    assert found.table.extrapolated.tolist() == [False, True, False]
+    assert line.interval(found.table.x).extrapolated.tolist() == [False, True, False]
+    assert "in a wide gap" in found.summary and "beyond" not in found.summary
+    labels = found.plot().get_legend_handles_labels()[1]
+    assert {"Gap in the data", "Extrapolated solution"} <= set(labels)

@@ -93,7 +93,7 @@ def test_one_interaction_is_found_among_several_predictors():
     assert selection.table.rss[2] == pytest.approx(pt.fit(x, y, 2).rss)
 
 
-@pytest.mark.parametrize("n", [12, 50])
+@pytest.mark.parametrize("n", [10, 12, 50])
 def test_the_adaptive_rule_follows_its_definition(n):
     rng, x = np.random.default_rng(1), np.linspace(-1, 1, n)
     for _ in range(40):
@@ -102,7 +102,10 @@ def test_the_adaptive_rule_follows_its_definition(n):
         held, penalty, first = 0, np.log(n), max(np.log(30 / n), 0)
         for d in range(1, 9):
             gain = (n - d - 2 + (d - held) / 2) * np.log(rss[held] / rss[d])
-            if gain > penalty * (d - held) + first * min(d, 2):
+            cost = penalty * (d - held) + first * min(d, 2)
+            overall = (rss[0] - rss[d]) / d / (rss[d] / (n - d - 1))
+            rare = stats.f.sf(overall, d, n - d - 1) < stats.chi2.sf(cost, d)
+            if gain > cost if held else rare:
                 f = (rss[d - 1] - rss[d]) / (rss[d] / (n - d - 1))
                 held, penalty, first = d, 0.8 * np.log(max(n, f)), 0
         assert pt.select_degree(x, y).degree == held
@@ -149,3 +152,8 @@ def test_the_recommended_rule_predicts_other_curves_well():
 def test_refusals(arguments, message):
     with pytest.raises(pt.PolyteachError, match=message):
         pt.select_degree(*arguments)
+
+
+@pytest.mark.parametrize("n", [6, 8, 10])
+def test_few_rows_of_noise_seldom_show_a_trend(n):
+    assert scores([0], range(n), sigmas=1, max_degree=min(n - 2, 8)).too_high["adaptive"] < 0.17
