@@ -7,7 +7,7 @@ import numpy as np
 
 from polyteach.core.errors import PolyteachError
 from polyteach.data.reader.filetypes.bulk import ISO, Bulk
-from polyteach.data.reader.parsing.cell_kinds import CellValue, Kind, kinds_of
+from polyteach.data.reader.parsing.cell_kinds import Kind, kinds_of
 from polyteach.data.reader.parsing.plain_numbers import not_plain
 from polyteach.data.reader.parsing.raw_column import Conventions, RawColumn
 from polyteach.data.reader.structure.ragged import ragged_row
@@ -18,7 +18,7 @@ def assemble(
     parts: TableParts, bulk: Bulk | None, wanted: list[int], how: Conventions
 ) -> Iterator[RawColumn]:
     """Each of the `wanted` columns, with its rows in the file's order."""
-    columns = list(zip(*(row.cells for row in parts.data), strict=True))
+    columns = np.array([row.cells for row in parts.data], object).T
     from_bulk = _read_bulk(parts, columns, bulk, wanted, how) if bulk else {}
     seen = np.array([row.number for row in parts.data])
     rows = np.insert(bulk.rows, np.searchsorted(bulk.rows, seen), seen) if bulk else seen
@@ -26,11 +26,11 @@ def assemble(
     is_seen[np.searchsorted(rows, seen)] = True
 
     for i in wanted:
-        cells = np.array(columns[i], dtype=object)
+        cells = columns[i].copy()
         places = np.flatnonzero(is_seen)
         parsed = np.full(len(rows), np.nan)
         if (middle := from_bulk.get(i)) is None:  # only a workbook's cells can be floats
-            floats = np.array([type(cell) is float for cell in columns[i]])
+            floats = np.array([type(cell) is float for cell in cells.tolist()])
             parsed[places[floats]] = cells[floats]
             cells, places = cells[~floats], places[~floats]
         elif middle.dtype == object:
@@ -47,7 +47,7 @@ def assemble(
 
 def _read_bulk(
     parts: TableParts,
-    seen: list[tuple[CellValue, ...]],
+    seen: np.ndarray,
     bulk: Bulk,
     wanted: list[int],
     how: Conventions,
@@ -59,7 +59,7 @@ def _read_bulk(
     beyond = range(len(parts.names), bulk.width)
     kinds: dict[int, Kind] = dict.fromkeys(beyond, "text")
     for i in wanted:
-        held = kinds_of(cells := seen[i])
+        held = kinds_of(cells := seen[i].tolist())
         sample = Counter(held[:SAMPLE])
         del sample["missing"]
         kinds[i] = max(sample, key=sample.__getitem__, default="number")

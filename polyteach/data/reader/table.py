@@ -16,7 +16,12 @@ from polyteach.data.reader.filetypes.bulk import Bulk
 from polyteach.data.reader.filetypes.content import decode_as, read_bytes, source_name
 from polyteach.data.reader.filetypes.delimited import read_text
 from polyteach.data.reader.filetypes.not_tables import check_signature
-from polyteach.data.reader.filetypes.workbook import is_workbook, read_sheet, visible_sheets
+from polyteach.data.reader.filetypes.workbook import (
+    fill_merged,
+    is_workbook,
+    read_sheet,
+    visible_sheets,
+)
 from polyteach.data.reader.parsing.cell_kinds import FileRow, is_value, kind
 from polyteach.data.reader.parsing.missing_codes import named_marks
 from polyteach.data.reader.parsing.numerals import decimal_mark
@@ -108,7 +113,7 @@ def read_table(
         digest = hashlib.sha256(content).hexdigest()
         check_signature(content)
         if is_workbook(content):
-            (rows, chosen, others), bulk, separator = read_sheet(content, sheet), None, ""
+            (rows, chosen, others, merged), bulk, separator = read_sheet(content, sheet), None, ""
             if others and sheet is None:
                 assumptions.append(f"The sheet {chosen!r} was read, as no other has a table.")
         else:
@@ -116,10 +121,12 @@ def read_table(
             if not encoding and found != "UTF-8":
                 assumptions.append(f"The text was read as {found}.")
             rows, bulk, separator = read_text(text, separator, decimal, header)
+            merged = []
             del text
         if marks and marks.words:
             _mark_missing(rows, marks.words)
         parts = find_parts(rows, header, separator, decimal, bulk, _as_list(columns))
+        fill_merged(parts.data, merged)
         bulk = bulk and bulk.without(parts.left_out)
         proven = decimal_mark(cell for row in parts.data[:SAMPLE] for cell in row.cells)
         dated = any(kind(cell) == "date" for row in parts.data[:5] for cell in row.cells)

@@ -15,6 +15,7 @@ from polyteach.data.reader.filetypes.separator import (
     respaced,
 )
 from polyteach.data.reader.parsing.cell_kinds import FileRow, is_value
+from polyteach.data.reader.structure.ragged import check_last_line
 
 SEP_LINE = re.compile(r'"?sep=(.)"?[,;\t]*(?=\n)', re.IGNORECASE)  # Excel's hint
 
@@ -38,11 +39,14 @@ def read_text(
         text, separator = respaced(text, top)
     if count > 2 * (head + EDGE):
         numbers, lines, bulk = set_aside(text, separator, head)
-        return _rows(numbers, lines, separator), bulk, separator
-    lines = text.split("\n")
-    rows = _rows(range(1, len(lines) + 1), lines, separator)
-    check_prose(rows, separator)
-    return rows, None, separator
+        rows = _rows(numbers, lines, separator)
+    else:
+        lines, bulk = text.split("\n"), None
+        rows = _rows(range(1, len(lines) + 1), lines, separator)
+        check_prose(rows, separator)
+    if not text.endswith("\n"):
+        check_last_line(rows, decimal)
+    return rows, bulk, separator
 
 
 def _rows(numbers: Sequence[int], lines: list[str], separator: str) -> list[FileRow]:

@@ -1,5 +1,6 @@
 """The rows of one sheet of an Excel or OpenDocument workbook."""
 
+import bisect
 import datetime
 import inspect
 import io
@@ -8,7 +9,7 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 from xml.etree.ElementTree import ParseError
 
 from polyteach.core.errors import PolyteachError
@@ -19,12 +20,25 @@ from polyteach.data.reader.filetypes.content import (
     check_limit,
 )
 from polyteach.data.reader.filetypes.not_tables import not_a_table
-from polyteach.data.reader.filetypes.uncalculated import column_number, uncalculated_cells
+from polyteach.data.reader.filetypes.sheet_xml import (
+    Merged,
+    column_number,
+    merged_cells,
+    sheet_xml,
+    uncalculated_cells,
+)
 from polyteach.data.reader.parsing.cell_kinds import UNCALCULATED, FileRow, is_value
 
 ZIP, OLD_EXCEL = b"PK\3\4", b"\xd0\xcf\x11\xe0"
 TIMES = (datetime.date, datetime.time, datetime.timedelta)
 FAR_COLUMN = re.compile(rb' r="([A-Z]{2,3})\d+"[^>]*(?<!/)>')  # a filled cell beyond column Z
+
+
+class Sheet(NamedTuple):
+    rows: list[FileRow]
+    name: str
+    others: int  # how many other sheets are visible
+    merged: list[Merged]
 
 
 def is_workbook(content: bytes) -> bool:
@@ -36,8 +50,8 @@ def visible_sheets(content: bytes) -> list[str]:
         return _names(book, visible=True)
 
 
-def read_sheet(content: bytes, sheet: str | int | None) -> tuple[list[FileRow], str, int]:
-    """The chosen sheet, or the only one with data: its rows, its name and the count of others."""
+def read_sheet(content: bytes, sheet: str | int | None) -> Sheet:
+    """The chosen sheet, or the only one with data."""
     with _opened(content) as book:
         names = _names(book, visible=True)
         if sheet is None:
@@ -45,11 +59,23 @@ def read_sheet(content: bytes, sheet: str | int | None) -> tuple[list[FileRow], 
         else:
             name = _sheet_name(_names(book, visible=False), sheet)
             chosen = _load(book, name)
-        rows = _rows(chosen)
+        rows, merged = _rows(chosen), []
         if content.startswith(ZIP) and rows:
             with zipfile.ZipFile(io.BytesIO(content)) as archive:
-                _mark_uncalculated(rows, chosen.start, uncalculated_cells(archive, name))
-        return rows, name, len(names) - 1
+                xml = sheet_xml(archive, name)
+                _mark_uncalculated(rows, chosen.start, uncalculated_cells(archive, xml))
+                merged = merged_cells(xml, chosen.start[1] + 1)
+        return Sheet(rows, name, len(names) - 1, merged)
+
+
+def fill_merged(data: list[FileRow], merged: list[Merged]) -> None:
+    """Give each row of data the value of a merged cell, which is stored only in its first row."""
+    numbers = [row.number for row in data]
+    for column, first, last in merged:
+        rows = data[bisect.bisect_left(numbers, first) : bisect.bisect_right(numbers, last)]
+        if rows and rows[0].number == first and 0 <= column < len(rows[0].cells):
+            for row in rows:
+                row.cells[column] = rows[0].cells[column]
 
 
 @contextmanager
@@ -146,7 +172,7 @@ def _sheet_with_data(book: Any, names: list[str]) -> tuple[str, Any]:
 
 
 def _load(book: Any, name: str) -> Any:
-    # We use no merged cells, and later versions of calamine warn unless they are told so.
+    # Later versions of calamine warn unless told whether to parse the sheet again for these.
     asks = "load_merged_cells" in inspect.signature(book.get_sheet_by_name).parameters
     return book.get_sheet_by_name(name, **({"load_merged_cells": False} if asks else {}))
 

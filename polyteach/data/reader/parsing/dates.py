@@ -42,11 +42,16 @@ DAYS = [
     re.compile(rf"{WORD}[-/ ]{DAY},?[-/ ]{ANY_YEAR}"),
     re.compile(rf"{WORD},?[-/ ]{YEAR}"),
     re.compile(r"(?P<y>[12]\d{3})[-/](?P<m>[01]\d)"),
-    re.compile(r"(?P<m>[01]?\d(?=/)|0[1-9]|1[0-2])[-/](?P<y>[12]\d{3})"),
+    re.compile(
+        r"(?P<m>[01]?\d(?=/)|0[1-9]|1[0-2])[-/](?P<y>(?:1[6-9]|2[01])\d\d)"
+    ),  # 1/1000 is none
 ]
+YEAR_ENDS = {(1, 1), (31, 3), (1, 4), (30, 6), (1, 7), (30, 9), (1, 10), (31, 12)}  # day, month
 WEEKDAY = re.compile(r"^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 TIME = re.compile(
-    r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([ap]m)?\s?(z|utc|gmt|[-+]\d\d(?::?\d\d)?)?", re.I
+    r"(\d\d?)(:\d\d(?::\d\d(?:[.,]\d+)?)?)\s?([ap]m)?\s?"
+    r"(z|utc|gmt|(?:utc|gmt)?[-+]\d\d?(?::?\d\d)?)?",
+    re.IGNORECASE,
 )
 
 
@@ -127,7 +132,9 @@ def _iso_days(texts: np.ndarray, dayfirst: bool | None) -> tuple[list[str], list
             short, day = day.year, day._replace(year=full_year(day.year, position))
             assumed = assumed or [f"the year {short} was taken to be {day.year}"]
         days.append(day)
+    _refuse_half_converted(texts, days)
     if dayfirst is None:
+        _refuse_year_first(texts, days)
         dayfirst = _day_comes_first(texts, days)
         if any(day.either_order for day in days):
             assumed.append(f"dates were read with the {'day' if dayfirst else 'month'} first")
@@ -135,6 +142,43 @@ def _iso_days(texts: np.ndarray, dayfirst: bool | None) -> tuple[list[str], list
         f"{year}-{day:02}-{month:02}" if either and not dayfirst else f"{year}-{month:02}-{day:02}"
         for year, month, day, either in days
     ], assumed
+
+
+def _refuse_half_converted(texts: np.ndarray, days: list[Day]) -> None:
+    """A spreadsheet set to the other order takes 12/03 for 3 December, and leaves 13/03 as text."""
+    typed = [at for at, day in enumerate(days) if day.either_order]
+    converted = [day for day in days if not day.either_order]
+    if not typed or any(max(days[at].day, days[at].month) <= 12 for at in typed):
+        return
+    if converted and max(day.day for day in converted) <= 12:
+        swapped = [d if d.either_order else d._replace(month=d.day, day=d.month) for d in days]
+        if 2 * _path(swapped) < _path(days):
+            raise BadCell(
+                typed[0],
+                "is written unlike the other dates, in which a spreadsheet seems to have swapped "
+                "day and month. Import the original again with the right order.",
+            )
+
+
+def _refuse_year_first(texts: np.ndarray, days: list[Day]) -> None:
+    """24-03-10, 24-03-11, 24-03-12 may be three days in 2024, or one day in each of three years."""
+    short = all(d.either_order and d.year not in t for t, d in zip(texts, days, strict=True))
+    if len(days) < 3 or not short or {(day.day, day.month) for day in days} <= YEAR_ENDS:
+        return
+    turned = [Day(f"20{day.day:02}", day.month, int(day.year[2:]), False) for day in days]
+    in_calendar = all(1 <= day.day <= 31 and 1 <= day.month <= 12 for day in turned)
+    if in_calendar and 10 * _path(turned) < _path(days):
+        raise BadCell(
+            0,
+            "may start with its year. If so, write the years in full. "
+            "If not, set the option dayfirst.",
+        )
+
+
+def _path(days: list[Day]) -> int:
+    """Roughly how many days are crossed in going from each date to the next."""
+    ordered = ((y, d, m) if m > 12 else (y, m, d) for y, m, d, _ in days)
+    return int(abs(np.diff([372 * int(y) + 31 * m + d for y, m, d in ordered])).sum())
 
 
 def _day_comes_first(texts: np.ndarray, days: list[Day]) -> bool:
@@ -169,5 +213,8 @@ def _iso_times(texts: np.ndarray) -> list[str]:
         zoned.add(bool(zone))
         if len(zoned) > 1:
             raise BadCell(position, "differs from the rest: give all times a zone, or none.")
-        times.append(f"T{hours:02}{rest.replace(',', '.')}{'Z' if zone.isalpha() else zone}")
+        zone = (
+            "Z" if zone.isalpha() else re.sub(r"(?<=[-+])(?=\d\b)", "0", zone.lstrip("UTCGMutcgm"))
+        )
+        times.append(f"T{hours:02}{rest.replace(',', '.')}{zone}")
     return times

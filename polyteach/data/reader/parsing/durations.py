@@ -22,6 +22,7 @@ SPELLED = re.compile(  # ISO 8601's PT1H30M too
 )
 SECONDS = {"days": 86400, "hours": 3600, "minutes": 60, "seconds": 1}
 DAY = SECONDS["days"]
+RATIO = re.compile(r"\b(?:ratio|dilu[tc]i[oó]n|tit(?:er|re)|verdünnung)s?\b", re.IGNORECASE)
 IN_MINUTES = re.compile(r"(?<![:\w])(?:m+|min):s|(?<![:\w])min(?:ute)?s?\b(?!:)", re.IGNORECASE)
 
 
@@ -40,6 +41,8 @@ def parse_durations(cells: np.ndarray, heading: str, dated: bool) -> tuple[np.nd
     `heading` is the column's name and unit, which may say that 12:30 is minutes and seconds.
     `dated` says that another column holds the dates, so that midnight needs no care.
     """
+    if RATIO.search(heading) and all(cell.count(":") == 1 for cell in cells):
+        raise BadCell(0, "is a ratio. Write it as one number.")
     cells = np.where(cells == "0", "0:00", cells)
     seconds, two_parts = np.empty(len(cells)), np.zeros(len(cells), bool)
     stopwatch = bool(IN_MINUTES.search(heading))

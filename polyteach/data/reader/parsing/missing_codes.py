@@ -109,11 +109,25 @@ def _made_up_extremes(values: np.ndarray, side: int) -> list[float]:
         end = float(rest.max() if side > 0 else rest.min())
         if end * side <= 0 or not (_looks_made_up(end) or abs(end) >= 1e20):
             break
+        if not ends and (codes := _refusals(end, rest)):
+            return codes
         ends.append(end)
         count, rest = (rest == end).sum(), rest[rest != end]
         if _stands_out(end, count, rest):
             found = ends.copy()
     return found
+
+
+def _refusals(end: float, values: np.ndarray) -> list[float]:
+    """A survey's 99, 98 and 97, far from answers on a scale, which are whole and repeat."""
+    if abs(end) not in (99, 999, 9999) or (values % 1).any():
+        return []
+    coded = abs(values - end) <= 2
+    answers = values[~coded]
+    on_a_scale = len(answers) >= max(10, 3 * coded.sum(), 2 * len(np.unique(answers)))
+    if on_a_scale and APART < _distance(end, answers) < np.inf:
+        return np.unique(values[coded]).tolist()
+    return []
 
 
 def _stands_out(end: float, count: int, rest: np.ndarray) -> bool:
@@ -128,7 +142,8 @@ def _stands_out(end: float, count: int, rest: np.ndarray) -> bool:
         return bool(count > 1 or (end <= -99 and (nearest <= 0 or _distance(end, rest) > APART)))
     if np.ptp(rest) == 0 or _are_prices(rest):
         return False  # one of two levels, or a price among prices
-    return bool(count > 1 or (end > 999 and _distance(end, rest) > FAR))
+    far = FAR / 3 if len(rest) > 4 and end % 10 else FAR if end > 999 else np.inf
+    return bool(count > 1 or (end >= 999 and _distance(end, rest) > far))
 
 
 def _distance(value: float, rest: np.ndarray) -> float:

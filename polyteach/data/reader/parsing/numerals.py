@@ -85,6 +85,7 @@ def _spelling(shape: bytes, first: str = "") -> Spelling | None:
     if not marks or len(signs) > 1 or (match["currency"] and match["unit"]):
         return None
     unit = match["currency"] or match["unit"] or ""
+    unit = "th" if unit in ("st", "nd", "rd") and " " not in match[0] else unit  # 1st, 2nd, 3rd
     flag = slice(*match.span("flag")) if match["flag"] else None
     return Spelling(slice(*match.span("digits")), signs not in ([], ["+"]), unit, marks, flag)
 
@@ -136,12 +137,16 @@ def by_shape(masked: str) -> Iterator[tuple[str, np.ndarray]]:
 
 
 def parse_numbers(
-    cells: np.ndarray, decimal: str | None, elsewhere: str | None, separator: str
+    cells: np.ndarray,
+    decimal: str | None,
+    elsewhere: str | None,
+    separator: str,
+    beside: np.ndarray,
 ) -> Numbers:
     """A column's numbers, correctly rounded, and what is written beside them.
 
     The decimal mark is `decimal`, else the one that the column proves, else the one proven
-    `elsewhere` in the file.
+    `elsewhere` in the file. `beside` are the column's numbers that did not arrive as text.
     """
     text = "\0".join(cells).translate(PLAIN)
     groups = []
@@ -150,7 +155,8 @@ def parse_numbers(
             raise BadCell(rows[0], "is not a number. Correct it, or empty the cell.")
         groups.append((spelled, rows))
 
-    mark = decimal or _proven_mark(groups) or elsewhere or _usual_mark(cells, groups, separator)
+    mark = decimal or _proven_mark(groups) or elsewhere
+    mark = mark or _usual_mark(cells, groups, separator, beside)
     unit = _common_unit(groups)
     values = np.empty(len(cells))
     flags: dict[str, list[int]] = {}
@@ -185,11 +191,12 @@ def _proven_mark(groups: Groups) -> str | None:
     return max(votes, key=votes.__getitem__, default=None)
 
 
-def _usual_mark(cells: np.ndarray, groups: Groups, separator: str) -> str:
+def _usual_mark(cells: np.ndarray, groups: Groups, separator: str, beside: np.ndarray) -> str:
     """A point, unless something like 1,234 or 1.234 could well be either."""
     examples = {rows[0]: cells[rows[0]][s.digits].translate(PLAIN) for s, rows in groups}
     # Semicolons go with decimal commas; so do bare hundreds beside 1.200 in tabbed text.
     hundreds = any(len(digits) == 3 for digits in examples.values())
+    hundreds = hundreds or bool(len(beside) and np.median(abs(beside)) >= 100)
     doubt_points = separator == ";" or (separator != "," and hundreds)
     for position, digits in examples.items():
         if "," in digits or ("." in digits and doubt_points):

@@ -81,7 +81,7 @@ class RawColumn:
             if not how.separator:  # a workbook
                 _require_calculated(texts)
             if holds == "number":
-                column = self._numbers(texts, places, len(numbers) > 0, how)
+                column = self._numbers(texts, places, self.parsed[numbers], how)
             else:
                 if len(numbers):  # to be refused by name, like any other stray
                     texts, places = np.array([as_text(self.parsed[numbers[0]])], object), numbers
@@ -99,15 +99,15 @@ class RawColumn:
         return column
 
     def _numbers(
-        self, texts: np.ndarray, places: np.ndarray, some_parsed: bool, how: Conventions
+        self, texts: np.ndarray, places: np.ndarray, beside: np.ndarray, how: Conventions
     ) -> ParsedColumn:
         column = ParsedColumn(self.parsed.copy())
         dotted = are_dotted_months(texts[:SAMPLE])
         if len(texts):
             decimal = "." if dotted else how.decimal
-            numbers = parse_numbers(texts, decimal, how.proven_decimal, how.separator)
+            numbers = parse_numbers(texts, decimal, how.proven_decimal, how.separator, beside)
             column.values[places], column.unit, flags, column.assumed = numbers
-            if some_parsed and column.unit and not is_currency(column.unit):
+            if len(beside) and column.unit and not is_currency(column.unit):
                 raise BadCell(0, "differs from the rest, which are plain numbers.")
             for flag, positions in list(flags.items())[:LISTED]:
                 rows = self.rows[places[sorted(positions)]].tolist()

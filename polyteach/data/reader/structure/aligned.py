@@ -65,16 +65,21 @@ class Alignment:
 
 
 def rejoin_words(rows: list[FileRow]) -> None:
-    """Make one cell of "New York", if all rows of data have as many cells between wider gaps."""
+    """Make one cell of "New York", if wider gaps cut the rows of data into as many cells.
+
+    A row may have fewer, where a value is missing.
+    """
     data = [row for row in rows if len(row.cells) > 1 and is_value(row.cells[-1])]
     if len({len(row.cells) for row in data}) < 2 or any('"' in row.line for row in data):
         return
     phrases = [PHRASE.findall(row.line) for row in data]
-    length, count = Counter(map(len, phrases)).most_common(1)[0]
+    counts = Counter(map(len, phrases))
+    length = max(counts, key=lambda n: (counts[n], n))
+    count = sum(counts[n] for n in range(2, length + 1))
     for row, cells in zip(data, phrases, strict=True):
         # "1.5 2.5" is two cells that happen to be close.
         worded = all(" " not in cell or not is_value(cell.split()[0]) for cell in cells)
-        if len(cells) == length > 1 and count > 0.8 * len(data) and worded:
+        if 1 < len(cells) <= length and count > 0.8 * len(data) and worded:
             row.cells[:] = cells
 
 

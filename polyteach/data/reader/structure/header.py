@@ -98,9 +98,16 @@ def _nearest_words(
     worded = [at for at in above if kinds[at].count("text") > count_values(kinds[at])]
     mixed = [at for at in above[:1] if at == len(rows) - 1 and kinds[at][0] == "text"]
     mixed = [at for at in mixed if count_values(kinds[at])]
-    if mixed and worded and rows[worded[0]].number < rows[mixed[0]].number - 1:
+    if mixed and worded and _ends_settings(rows[worded[0] : mixed[0] + 1], columns):
         worded = [at for at in worded if at == mixed[0] - 1 and len(rows[at].cells) > 1]
     return next(iter(worded or mixed), None)
+
+
+def _ends_settings(rows: list[FileRow], columns: ValueColumns) -> bool:
+    """Whether the last row may be apart from the first, rather than a row of the same table."""
+    distance = rows[-1].number - rows[0].number
+    full = all(sum(cell != "" for cell in row.cells) == columns.length > 2 for row in rows)
+    return distance > 1 and not (full and distance == len(rows) - 1)
 
 
 def _numbers_as_names(

@@ -23,9 +23,32 @@ def read_header(
         complete = all(known) and len(set(known)) == len(known)
         fills_gap = any(b and not a for a, b in zip(names[1:], words[1:], strict=False))
         if (is_units(line.cells, columns) and not fills_gap) or (complete and not columns.spaced):
-            return names, [word.strip("()[]-") for word in words], line.number
-        names = [f"{a} {b}".strip() for a, b in zip_longest(names, words, fillvalue="")]
+            return names, list(map(_unit, words, [*names, *[""] * len(words)])), line.number
+        pairs = zip_longest(_spread(names, words), words, fillvalue="")
+        names = [f"{a} {b}".strip() for a, b in pairs]
     return names, [], None
+
+
+def _unit(word: str, name: str) -> str:
+    """
+    >>> _unit("[kN]", "load"), _unit("mg (dry)", "mass"), _unit("-", "ratio"), _unit("Age", "Age")
+    ('kN', 'mg (dry)', '', '')
+    """
+    bracketed = word[:1] + word[-1:] in ("()", "[]")
+    return "" if word == name else (word[1:-1] if bracketed else word).strip("-")
+
+
+def _spread(names: list[str], words: list[str]) -> list[str]:
+    """A group's name, written once, belongs to each of its columns that needs it.
+
+    >>> _spread(["Steel", "", "Alloy", "", ""], ["Strain", "Life", "Strain", "Life", "Note"])
+    ['Steel', 'Steel', 'Alloy', 'Alloy', '']
+    """
+    names, counts = names + [""] * (len(words) - len(names)), Counter(words)
+    for i, word in enumerate(words[1:], 1):
+        if word and (counts[word] > 1 or is_value(word)) and not names[i] and words[i - 1]:
+            names[i] = names[i - 1]
+    return names
 
 
 def has_row_names(names: list[str], data: list[FileRow], separator: str) -> bool:

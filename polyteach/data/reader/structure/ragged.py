@@ -2,8 +2,11 @@
 
 import re
 
+import numpy as np
+
 from polyteach.core.errors import PolyteachError
 from polyteach.data.reader.parsing.cell_kinds import FileRow, as_text, first_filled, kind
+from polyteach.data.reader.parsing.plain_numbers import not_plain, read_numbers
 from polyteach.data.reader.structure.comments import is_comment
 from polyteach.data.reader.structure.units import UNIT
 from polyteach.data.reader.structure.value_columns import ValueColumns
@@ -16,6 +19,29 @@ def ragged_row(number: int, cells: int, width: int, header_row: int | None) -> P
         "missing values NA, and put quotation marks round any cell that holds the separator; "
         "or set the option separator or header (0 for no names)."
     )
+
+
+def check_last_line(rows: list[FileRow], decimal: str | None) -> None:
+    """Refuse a line that stops inside a number, as when a logger loses power.
+
+    It is the last, and has no line ending. The ten rows before it show what to expect.
+    """
+    *above, last = rows[-11:]
+    at = len(last.cells) - 1
+    if len(above) < 10 or at < 0 or any(len(row.cells) <= at for row in above):
+        return
+    *cells, end = (as_text(row.cells[at]) for row in rows[-11:])
+    if not_plain([*cells, end]) or not_plain([end], "") or kind(last.cells[0]) == "text":
+        return
+    sizes = abs(read_numbers(cells, decimal))
+    lacks_cells = all(len(row.cells) > at + 1 for row in above)
+    lacks_decimals = len(not_plain(cells, "")) == len(cells)
+    too_small = cells[-1].startswith(end) and sizes.min() - abs(float(end)) > 3 * np.ptp(sizes) > 0
+    if (lacks_cells and lacks_decimals) or (too_small and float(end)):
+        raise PolyteachError(
+            f"Row {last.number}, the last, seems to be cut off: {last.line[-60:]!r}. "
+            "Complete it or remove it, or end it with a line break if it is right."
+        )
 
 
 def even_out(

@@ -60,6 +60,28 @@ class RowArithmetic:
                 break
         return found if compared else {}
 
+    def chance_of_total(self, at: int, body: np.ndarray) -> float:
+        """The chance of a row that has the sum in some columns and, as a rate would, lies among
+        the rest in the others. It is 1 for any other row."""
+        shown, rest = self._values[at], self._values[body]
+        if (shown < np.fmin.reduce(rest)).any():
+            return 1.0
+        chance = float(len(shown))  # any column could have been the one to match
+        for j in np.flatnonzero(shown > np.fmax.reduce(rest)):
+            parts = rest[np.isfinite(rest[:, j]), j]
+            # Part of the sum is in the bulk, which is parsed only if it could be the remainder.
+            if self.bulk and shown[j] > parts.sum() > 0:
+                parts = np.append(parts, self._middle[j][np.isfinite(self._middle[j])])
+            step = read_number(as_text(self.columns.pick(self.rows[at].cells)[j]), self.mark)[1]
+            step = max(step, 1e-9 * abs(shown[j]))
+            slack = 0.51 * step * len(parts) ** 0.5  # each part is rounded
+            if len(parts) < 3 or not abs(parts.sum() - shown[j]) <= slack < np.inf:
+                return 1.0
+            # Round numbers add up by chance more often than their digits suggest.
+            grain = step * np.gcd.reduce(np.round(parts / step).clip(-1e15, 1e15).astype(np.int64))
+            chance *= min(1.0, max(2 * slack, grain) / (shown[j] - parts.min()))
+        return min(chance, 1.0)
+
     def is_outside(self, at: int, body: np.ndarray, margin: float) -> bool:
         """Whether a number lies beyond its column's range, by `margin` times that range."""
         above = self._values[body]

@@ -1,8 +1,10 @@
-"""Rows that are statistics of the rows above them, whatever their labels say.
+"""Rows that are statistics of the other rows, whatever their labels say.
 
 A row of data can equal a statistic by chance. The better its label fits among the others, the
 smaller that chance must be before the row is left out.
 """
+
+from itertools import takewhile
 
 import numpy as np
 
@@ -28,6 +30,10 @@ def find_summaries(table: RowArithmetic, totals: set[int]) -> set[int]:
     search = SummarySearch(table, totals)
     for at in search.candidates():
         if search.is_data[at] and search.is_summary(at):
+            search.is_data[at] = False
+    search.is_data[: search.leading()] = False
+    for at in [*np.flatnonzero(search.is_data)[-1:], 0]:
+        if search.is_data[at] and search.is_whole(at):
             search.is_data[at] = False
     return {table.rows[at].number for at in np.flatnonzero(~search.is_data)} - totals
 
@@ -60,6 +66,23 @@ class SummarySearch:
         starts = np.flatnonzero(body[1:] & ~body[:-1]) + 1
         groups = [body & (np.arange(len(body)) >= start) for start in starts[-1:]]
         return any(self._by_arithmetic(at, rows) for rows in [*groups, body])
+
+    def leading(self) -> int:
+        """How many rows such as Mean and SD stand above the data that they summarise."""
+        count = len(list(takewhile(names_statistic, self.rows[:FOOT])))
+        body = self.is_data & (np.arange(len(self.rows)) >= count)
+        chances = (self.table.chances(at, body) for at in range(count) if body.sum() > 2)
+        return count * any(min(found.values(), default=1) < SMALL for found in chances)
+
+    def is_whole(self, at: int) -> bool:
+        """Whether the first or the last row is the whole, as a country is beside its regions."""
+        body = self.is_data & (np.arange(len(self.rows)) != at)
+        if body.sum() < 3 or self.fits[at] == LabelFit.ABSENT:
+            return False
+        if self.table.chance_of_total(at, body) >= TINY:
+            return False
+        fit = self.fits[at] if at else label_fits(self.rows[:SHORT], self.table.columns)[0]
+        return fit >= LabelFit.FREE
 
     def _by_label(self, at: int, body: np.ndarray) -> bool:
         """Whether a label such as Mean or SD is enough, though the figures may be out of date."""

@@ -10,11 +10,12 @@ from polyteach.data.reader.structure.aligned import Alignment, rejoin_words
 from polyteach.data.reader.structure.comments import commented_header, find_comments, uncommented
 from polyteach.data.reader.structure.extras import find_notes, find_totals, is_blank
 from polyteach.data.reader.structure.header import HeaderPlace, find_header
-from polyteach.data.reader.structure.header_lines import lower_lines
+from polyteach.data.reader.structure.header_lines import lower_lines, numbers_the_columns
 from polyteach.data.reader.structure.names import has_row_names, read_header, unique_names
 from polyteach.data.reader.structure.ragged import even_out
 from polyteach.data.reader.structure.row_arithmetic import RowArithmetic
 from polyteach.data.reader.structure.row_labels import names_statistic
+from polyteach.data.reader.structure.side_by_side import check_beside_summary
 from polyteach.data.reader.structure.subtotals import find_subtotals
 from polyteach.data.reader.structure.summaries import find_summaries
 from polyteach.data.reader.structure.value_columns import ValueColumns
@@ -78,6 +79,8 @@ def find_parts(
         heading = [row.cells for row in above[-2:] + lines if not is_value(row.cells[0])]
         left_out |= {r.number: "a repeat of the header" for r in data if r.cells in heading}
     mark = decimal or decimal_mark(cell for row in data[:SAMPLE] for cell in row.cells)
+    if lines and data and numbers_the_columns(data[:SAMPLE], columns, mark):
+        left_out[data[0].number] = "the columns' numbers"
     left_out |= _summaries_and_notes(_without(data, left_out), columns, blank, mark, bulk)
     if not (data := _without(data, left_out)):
         raise PolyteachError("It has no rows of data below its header.")
@@ -130,7 +133,7 @@ def _header(
             if lines := commented_header(above, columns, alignment):
                 doubt = f"The names were taken from the comment in row {lines[0].number}."
                 place = place._replace(doubt=doubt)
-    return place, lines and lines + lower_lines(rows[place.after :][:SAMPLE], columns)
+    return place, lines and lines + lower_lines(lines[-1], rows[place.after :][:SAMPLE], columns)
 
 
 def _summaries_and_notes(
@@ -143,6 +146,8 @@ def _summaries_and_notes(
     notes = find_notes(_without(rows, known), columns, blank)
     reasons = {row.number: SUMMARY if names_statistic(row) else NOTE for row in notes}
     summaries = find_summaries(RowArithmetic(_without(rows, reasons), columns, mark, bulk), known)
+    if not subtotals:
+        check_beside_summary(RowArithmetic(rows, columns, mark, bulk), summaries | totals)
     summaries |= subtotals
     reasons |= dict.fromkeys(summaries, SUMMARY) | dict.fromkeys(totals, "a totals row")
     notes = find_notes(_without(rows, reasons), columns, blank) if summaries else []

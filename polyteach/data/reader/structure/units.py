@@ -21,8 +21,10 @@ SPELLED_OUT = (
     r"|(?:hour|day|week|month|year|count)s|text|[ymd/.-]{8,10}|[hms:]{5,8})"
 )
 ONE = rf"(?:{SYMBOL}|{SPELLED_OUT})"
-# In "U/min" or "cells/mL" one known unit is enough.
-UNIT = re.compile(rf"\(.*\)|\[.*\]|1|(?:in |\w{{1,8}}/)?{ONE}(?:[/·*. ]{ONE})*(?:/\w{{1,8}})?")
+# In "U/min" or "cells/mL" one known unit is enough. Braces and <dbl> hold a column's type.
+UNIT = re.compile(
+    rf"\(.*\)|\[.*\]|\{{.*\}}|<[a-z]+>|1|(?:in |\w{{1,8}}/)?{ONE}(?:[/·*. ]{ONE})*(?:/\w{{1,8}})?"
+)
 COULD_BE_A_NAME = re.compile(rf"\w|{SPELLED_OUT}|min|in|\w+/\w")  # t, days, t/s
 
 

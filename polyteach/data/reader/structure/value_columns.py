@@ -2,7 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from itertools import pairwise, zip_longest
+from itertools import pairwise
 
 import numpy as np
 
@@ -47,10 +47,11 @@ class ValueColumns:
             return cells
         return [cells[i] if i < len(cells) else "" for i in self.places]
 
-    def down(self, rows: list[FileRow]) -> list[tuple[CellValue, ...]]:
+    def down(self, rows: list[FileRow]) -> list[list[CellValue]]:
         """The cells of every column, whether it holds values or not."""
-        columns = list(zip_longest(*(row.cells for row in rows), fillvalue=""))
-        return (columns + [("",) * len(rows)] * self.length)[: self.length]
+        n = self.length
+        even = [cells if len(cells) == n else (cells + [""] * n)[:n] for _, cells, _ in rows]
+        return np.array(even, object).T.tolist()
 
     def words(self, cells: list[CellValue]) -> list[str]:
         """Those of them that are not missing, as text."""
