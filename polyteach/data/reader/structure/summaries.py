@@ -9,7 +9,7 @@ from itertools import takewhile
 import numpy as np
 
 from polyteach.data.reader.parsing.cell_kinds import as_text, first_filled
-from polyteach.data.reader.structure.row_arithmetic import SPREADS, RowArithmetic
+from polyteach.data.reader.structure.row_arithmetic import SPREADS, STATISTICS, RowArithmetic
 from polyteach.data.reader.structure.row_labels import (
     AVERAGE,
     LabelFit,
@@ -134,12 +134,18 @@ class SummarySearch:
 
     def _starts_block(self, at: int, body: np.ndarray, chances: dict[str, float]) -> bool:
         """Whether this row and the next are each another statistic, which leaves no doubt."""
-        seen, chance = set(chances), min(chances.values())
+
+        def of_any(found: dict[str, float]) -> float:
+            """Amid the data, and with no odd label, any other statistic would have done too."""
+            plain = self.fits[at] == LabelFit.ODD or set(found) & {"sum", "min", "max"}
+            return min(1.0, min(found.values()) * (1 if plain else len(STATISTICS)))
+
+        seen, chance = set(chances), of_any(chances)
         for below in range(at + 1, min(at + FOOT, len(self.rows))):
             more = self.table.chances(below, body) if self.fits[below] != LabelFit.FITS else {}
             if not set(more) - seen:
                 break
-            seen, chance = seen | set(more), chance * min(more.values())
+            seen, chance = seen | set(more), chance * of_any(more)
             labelled = self.fits[at] != LabelFit.ABSENT
             limit = TINY if labelled else TINY**2
             usual = "mean" in seen or seen >= {"min", "max"}

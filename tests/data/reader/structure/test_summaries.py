@@ -82,3 +82,11 @@ def test_random_tables_lose_their_summaries_and_no_data(read):
         chosen = rng.sample([sum, statistics.mean, statistics.stdev], rng.randint(1, 3))
         foot = "".join(f"{'ΑΒΓ'[i]},{f(x):.2f},{f(y):.2f}\n" for i, f in enumerate(chosen))
         assert read(text).y.tolist() == read(text + foot).y.tolist() == y
+
+
+def test_named_rows_of_small_counts_stay(read):
+    rng = random.Random(2)
+    for _ in range(150):
+        counts = [rng.randint(0, 6) for _ in range(rng.randint(8, 30))]
+        lines = "".join(f"{chr(0x4E00 + i)},{count}\n" for i, count in enumerate(counts))
+        assert read("town,cases\n" + lines).cases.tolist() == counts
