@@ -2,7 +2,7 @@
 
 import operator
 import re
-from itertools import accumulate, pairwise
+from itertools import pairwise
 
 import numpy as np
 
@@ -116,7 +116,9 @@ def _needs_upper(upper: FileRow, lower: FileRow, columns: ValueColumns) -> bool:
 
 def _names_groups(upper: list[CellValue], lower: list[CellValue]) -> bool:
     """Whether `upper` names groups of columns, as years do over Area, Yield, Area, Yield."""
-    groups = accumulate(map(as_text, upper), lambda left, cell: cell or left)
+    groups: list[str] = []
+    for cell in upper:
+        groups += [as_text(cell)] if cell != "" or not groups else groups[-1:]
     pairs = [(group, word) for group, word in zip(groups, lower, strict=True) if word != ""]
     names, words = ({pair[i] for pair in pairs} for i in (0, 1))
     told_apart = len(set(pairs)) == len(pairs) and len(names) > 1 and "" not in names
