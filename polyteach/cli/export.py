@@ -49,7 +49,9 @@ def export(
     url: str | None,
 ) -> None:
     """Run notebooks, or folders of them, and write HTML that works offline."""
-    # jsonschema would spend a second building this parser, for a format that notebooks never use.
+    # jsonschema, which nbformat imports, would spend a second building this optional parser of
+    # IRIs. It does without it if the import fails, and no notebook's schema has an IRI. Kernels
+    # are other interpreters, so a notebook can still import it.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress

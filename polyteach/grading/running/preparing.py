@@ -10,7 +10,7 @@ from polyteach.grading.running.given_data import handout_content
 from polyteach.grading.running.inbox import InboxFile
 from polyteach.grading.running.submission import Ungradable, read_submission
 from polyteach.grading.sandbox.launcher import Launcher
-from polyteach.reports.export.popular import popular
+from polyteach.preloading import popular
 
 SAMPLE = 10  # submissions
 LIBRARY = re.compile(r"(matplotlib|numpy|pandas|polyteach|scipy|sklearn|statsmodels)\.")

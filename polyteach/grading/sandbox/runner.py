@@ -25,7 +25,7 @@ from polyteach.grading.sandbox.confine import check_readable, confine
 from polyteach.grading.sandbox.limits import alarm
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
 from polyteach.grading.student.workspace import Answers, place_files, select
-from polyteach.reports.export.popular import load
+from polyteach.preloading import load
 
 # It fills the caches that each submission's first figure would otherwise have to fill.
 FIRST_FIGURE = """(lambda plt: [

@@ -15,7 +15,7 @@ from typing import Any
 import psutil
 from jupyter_client.provisioning import LocalProvisioner
 
-from polyteach.reports.export.popular import load
+from polyteach.preloading import load
 
 # None of these, or of the popular names, needs a running IPython as it is imported.
 PRELOADED = (

@@ -13,10 +13,10 @@ from pathlib import Path
 from urllib.parse import quote, unquote
 
 from polyteach.core.errors import PolyteachError
+from polyteach.preloading import popular
 from polyteach.reports.export.execution import code_of, read_notebook, run_notebook
 from polyteach.reports.export.fork_server import ForkServer
 from polyteach.reports.export.ownership import is_replaceable, with_checksum
-from polyteach.reports.export.popular import popular
 from polyteach.reports.export.reuse import SavedRun
 from polyteach.reports.notebook_page import notebook_html, notebook_title
 from polyteach.reports.page import Link, Navigation, page_html, write_atomically
