@@ -3,6 +3,8 @@
 import contextlib
 import csv
 import json
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -46,21 +48,31 @@ def marked(solution):
     return f"### BEGIN SOLUTION\n{solution}\n### END SOLUTION"
 
 
-def timed(folder, *command):
-    """Seconds that a command takes, and the peak memory of all its processes in MB."""
-    start, peak = time.perf_counter(), 0
+def start(folder, *command):
     quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
-    process = psutil.Popen([sys.executable, "-m", *command], cwd=folder, **quiet)
+    return psutil.Popen([sys.executable, "-m", *command], cwd=folder, **quiet)
+
+
+def timed(folder, *command):
+    """The seconds that a command takes, with nothing watching it."""
+    began = time.perf_counter()
+    assert start(folder, *command).wait() == 0, command
+    return time.perf_counter() - began
+
+
+def peak_memory(folder, *command):
+    """The most that all of a command's processes hold at once, in MB."""
+    process, peak = start(folder, *command), 0
     while process.poll() is None:
         with contextlib.suppress(psutil.Error):
             family = [process, *process.children(recursive=True)]
             peak = max(peak, sum(member.memory_info().rss for member in family))
-        with contextlib.suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
-            assert process.wait(0.25) == 0, command
-    return time.perf_counter() - start, peak / 1e6
+        time.sleep(0.1)
+    assert process.returncode == 0, command
+    return peak / 1e6
 
 
-def ours(folder, count):
+def hand_in(folder, count):
     generator = "\n    ".join(["@ex.generator\ndef simulate(rng):", *SIMULATE.splitlines()])
     cells = [
         IMPORTS,
@@ -78,13 +90,19 @@ def ours(folder, count):
     for number in range(count):
         notebook = release.notebook(f"s{number:04}", solved=True)
         (folder / "in" / f"{number}.ipynb").write_text(with_mistake(notebook, number))
+    return folder
 
-    figures = timed(folder, "polyteach", "grade", "set.ipynb", "in", "-o", "out")
+
+def ours(folder, measure=timed):
+    """Grade from nothing what `hand_in` wrote."""
+    count = len(list((folder / "in").iterdir()))
+    shutil.rmtree(folder / "out", ignore_errors=True)
+    measured = measure(folder, "polyteach", "grade", "set.ipynb", "in", "-o", "out")
     with (folder / "out" / "grades.csv").open() as file:
         assert [float(row["total"]) for row in csv.DictReader(file)] == marks_of(count)
     pages = [page.read_text() for page in (folder / "out" / "feedback").iterdir()]
     assert sum("data:image/png" in page for page in pages) == count
-    return figures
+    return measured
 
 
 def nbgrader(folder, count):
@@ -110,7 +128,7 @@ def nbgrader(folder, count):
     timed(folder, "nbgrader", "generate_assignment", "set")
 
     steps = ("autograde", "generate_feedback")
-    seconds = sum(timed(folder, "nbgrader", step, "set")[0] for step in steps)
+    seconds = sum(timed(folder, "nbgrader", step, "set") for step in steps)
     timed(folder, "nbgrader", "export")
     with (folder / "grades.csv").open() as file:
         assert [float(row["score"]) for row in csv.DictReader(file)] == marks_of(count)
@@ -122,15 +140,17 @@ def nbgrader(folder, count):
 def run():
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        ours(folder / "warm", 2)  # compiles bytecode, as nbgrader's set-up step does for it
-        seconds, memory = ours(folder / "100", 100)
-        nbgrader(folder / "warm", 1)  # a cold first sample would make the slope too small
-        # Two samples, so that nbgrader's start-up is counted once and not once a sample.
-        one, seven = nbgrader(folder / "nb1", 1), nbgrader(folder / "nb7", 7)
-        theirs = one + 99 * (seven - one) / 6
-        peer = "nbgrader autograde + generate_feedback, from 1 and 7"
+        small, large = hand_in(folder / "100", 100), hand_in(folder / "1000", 1000)
+        # These two runs also warm the caches of bytecode and files.
+        memory = ours(small, peak_memory)
+        nbgrader(folder / "warm", 1)
+        # Ours runs before and after, so that a busy spell is less likely to slow one side alone.
+        times = [ours(small) for _ in range(3)]
+        theirs = nbgrader(folder / "nbgrader", 100)
+        seconds = statistics.median([*times, *(ours(small) for _ in range(2))])
+        peer = "nbgrader autograde + generate_feedback"
         yield Row("100 submissions, each with a figure", seconds, peer, theirs, ratio=25)
-        longer, larger = ours(folder / "1000", 1000)
-        yield Row("Time for 1,000, over that for 100", longer / seconds, limit=10.5, unit="×")
+        yield Row("Time for 1,000, over that for 100", ours(large) / seconds, limit=10.5, unit="×")
         yield Row("Peak memory for 100, summed over processes", memory, unit="MB")
+        larger = ours(large, peak_memory)
         yield Row("Peak memory for 1,000, over that for 100", larger / memory, limit=1.15, unit="×")
