@@ -21,9 +21,9 @@ from matplotlib.figure import Figure
 from traitlets.config import Config
 
 from polyteach.grading.sandbox.limits import MOST_TEXT, alarm
+from polyteach.grading.sandbox.pictures import png
 
 MOST_FIGURES = 10  # drawn for one cell
-DPI = 80
 PLOTLY = "application/vnd.plotly.v1+json"
 NOT_SHOWN = "(Interactive output is not shown here. It is in the notebook that was handed in.)"
 SAVING = {"savefig", "save", "savez", "savetxt", "to_csv", "to_excel", "chdir"}
@@ -70,7 +70,8 @@ class Publisher(DisplayPublisher):
 class Hook(DisplayHook):
     def quiet(self) -> bool:
         """Whether the cell ends in a semicolon. IPython would look in the history, which is off."""
-        code = self.shell.transform_cell(self.shell.source)  # type: ignore[union-attr]
+        shell: Any = self.shell
+        code = shell.transform_cell(shell.source) if ";" in shell.source else ""
         tokens = tokenize.generate_tokens(io.StringIO(code).readline)
         return [t.string for t in tokens if t.string.strip()[:1] not in "#"][-1:] == [";"]
 
@@ -131,7 +132,7 @@ class Shell(InteractiveShell):
 
     def show_figures(self, *_: object, **__: object) -> None:
         for number in plt.get_fignums()[:MOST_FIGURES]:
-            self.transcript.show({"image/png": _png(plt.figure(number))})
+            self.transcript.show({"image/png": png(plt.figure(number))})
         plt.close("all")
 
     def showtraceback(self, *_: Any, **__: Any) -> None:
@@ -154,13 +155,6 @@ class Shell(InteractiveShell):
         raise SystemExit
 
 
-def _png(figure: Figure) -> bytes:
-    picture = io.BytesIO()
-    figure.savefig(picture, format="png", dpi=DPI, pil_kwargs={"compress_level": 3})
-    plt.close(figure)
-    return picture.getvalue()
-
-
 def make_shell(folder: str) -> Shell:
     """A shell that keeps no history, and shows text and pictures only."""
     config = Config(HistoryManager={"enabled": False}, InteractiveShell={"cache_size": 0})
@@ -169,7 +163,7 @@ def make_shell(folder: str) -> Shell:
     )
     formatter: Any = shell.display_formatter
     formatter.active_types = ["text/plain", "image/png"]
-    formatter.formatters["image/png"].for_type(Figure, _png)
+    formatter.formatters["image/png"].for_type(Figure, png)
     for magic in ("matplotlib", "pip", "conda", "mamba", "micromamba", "uv"):
         skip = (lambda line: None) if magic == "matplotlib" else shell.system
         shell.register_magic_function(skip, magic_name=magic)
