@@ -15,12 +15,12 @@ FOLDER = click.Path(file_okay=False, path_type=Path)
 
 
 def progress(results: Iterator[Any], total: int, label: str) -> Iterator[Any]:
+    if not sys.stderr.isatty():
+        return results
     from rich.console import Console
     from rich.progress import track
 
     console = Console(stderr=True)
-    if not console.is_terminal:
-        return results
     return iter(track(results, label, total, console=console, transient=True))
 
 
@@ -177,11 +177,15 @@ def grade(
     Run it again to add late work, to resume, or after correcting the master.
     """
     one_blas_thread()
-    from polyteach.grading.running.batch import grade_class
+    from polyteach.grading.sandbox.launcher import warm_parent
     from polyteach.grading.sandbox.limits import Limits
 
     if (column or replace_grades) and not gradebook:
         raise click.UsageError("--column and --replace-grades need --gradebook.")
+    # It starts first, so that its imports and ours take a core each.
+    parent = click.get_current_context().with_resource(warm_parent(not unconfined))
+    from polyteach.grading.running.batch import grade_class
+
     account = grade_class(
         master,
         submissions,
@@ -196,6 +200,7 @@ def grade(
         jobs=jobs,
         confined=not unconfined,
         progress=progress,
+        parent=parent,
     )
     click.echo(account)
 

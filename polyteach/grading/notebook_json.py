@@ -27,9 +27,10 @@ class Cell:
         metadata = stored.get("metadata", {})
         ours, tags = metadata.get("polyteach", {}), map(str, metadata.get("tags") or [])
         text = stored["source"]
+        text = text if isinstance(text, str) else "".join(text)
         return cls(
             "code" if stored["cell_type"] == "code" else "markdown",
-            (text if isinstance(text, str) else "".join(text)).replace("\r\n", "\n"),
+            text.replace("\r\n", "\n") if "\r" in text else text,  # the test is much quicker
             str(stored.get("id", "")),
             [str(name) for name in ours.get("answers", [])],
             str(ours.get("stamp", "")),

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import sys
 import warnings
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import TYPE_CHECKING, Any, TypeGuard
 
 import numpy as np
 from numpy.polynomial import Polynomial
 
 from polyteach.core.errors import PolyteachError
-from polyteach.core.polynomial import Fit
-from polyteach.core.solver import solve
-from polyteach.core.terms import terms_for
 from polyteach.grading.questions.callables import CurveQuestion, FunctionQuestion
 from polyteach.grading.questions.common import ExerciseQuestion
 from polyteach.grading.questions.values import ArrayQuestion, NumberQuestion, TermsQuestion
+
+if TYPE_CHECKING:
+    from polyteach.core.polynomial import Fit
 
 REVERSED = "reversed coefficients"
 DEGREE = "degree off by one"
@@ -56,7 +57,7 @@ def context_in(namespace: Mapping[str, Any]) -> list[Any]:
     return [
         value
         for value in namespace.values()
-        if isinstance(value, Fit) or (isinstance(value, np.ndarray) and value.ndim == 2)
+        if _is_fit(value) or (isinstance(value, np.ndarray) and value.ndim == 2)
     ]
 
 
@@ -71,8 +72,14 @@ def recognise(question: ExerciseQuestion, reading: Any) -> tuple[str, Any]:
     return "", None
 
 
+def _is_fit(value: Any) -> TypeGuard[Fit]:
+    """A master that makes no fit is spared the import of scipy."""
+    module = sys.modules.get("polyteach.core.polynomial")
+    return module is not None and isinstance(value, module.Fit)
+
+
 def _built_in(question: ExerciseQuestion) -> Slips:
-    fits = [item for item in question.context if isinstance(item, Fit)]
+    fits = [item for item in question.context if _is_fit(item)]
     if isinstance(question, ArrayQuestion):
         yield from _reordered(question)
         yield from _divisors(question)
@@ -107,7 +114,7 @@ def _reordered(question: ArrayQuestion) -> Slips:
 def _divisors(question: ArrayQuestion) -> Slips:
     """A variance or a standard error is too small by a known factor when divided by n."""
     for item in question.context:
-        n, p = (item.n, item.n - item.df_resid) if isinstance(item, Fit) else item.shape
+        n, p = (item.n, item.n - item.df_resid) if _is_fit(item) else item.shape
         if n > p and np.all(question.key > 0):
             yield from ((DIVISOR, question.key * (1 - p / n) ** power) for power in (1, 0.5))
 
@@ -136,7 +143,7 @@ def _other_interval(key: np.ndarray, model: Fit) -> Slips:
 
 
 def _other_curves(solution: Any) -> Slips:
-    if isinstance(solution, Fit):
+    if _is_fit(solution):
         yield from ((DEGREE, other) for other in _neighbours(solution))
         yield REVERSED, np.poly1d(solution.coef.to_numpy())
     elif isinstance(solution, Polynomial):
@@ -147,6 +154,10 @@ def _other_curves(solution: Any) -> Slips:
 
 def _neighbours(model: Fit) -> Iterator[Fit]:
     """The same data fitted one degree lower and one higher."""
+    from polyteach.core.polynomial import Fit
+    from polyteach.core.solver import solve
+    from polyteach.core.terms import terms_for
+
     for step in (-1, 1):
         with contextlib.suppress(PolyteachError):
             yield Fit(solve(model.data, terms_for(model.data, model.degree + step)))

@@ -23,10 +23,11 @@ def as_numbers(value: Any) -> np.ndarray | None:
     (array([1., 2.]), None, None)
     """
     try:
-        value = plain.copy(value)
+        if type(value) is not np.ndarray or value.dtype != float:
+            value = plain.copy(value)
         if isinstance(value, bool) or _holds_text(value):
             return None
-        return np.asarray(value, dtype=float).squeeze()
+        return np.array(value, dtype=float).squeeze()
     except (TypeError, ValueError, OverflowError):
         return None
 
@@ -58,6 +59,8 @@ class Tolerance:
             found = as_numbers(aligned(given, key))
             if found is None or found.shape != wanted.shape:
                 return False
+            if (found == wanted).all():
+                return True
             floor = ROUNDOFF * np.abs(wanted[np.isfinite(wanted)]).max(initial=0)
             return bool(np.allclose(found, wanted, self.rtol, self.atol + floor))
         if isinstance(key, dict):
@@ -101,16 +104,18 @@ def is_rounding(given: np.ndarray, key: np.ndarray, figures: int, zero: float = 
     given, key = given[real], key[real]
     first = np.floor(np.log10(np.abs(key)))  # the place of each entry's first figure
 
+    more = np.arange(figures - 1, 9)[:, None]
+
     def rounded_at(place: Any) -> np.ndarray:
-        unit = 10.0**place
+        """A row for each number of further figures, and a column for each entry."""
+        unit = 10.0 ** (place - more)
         is_multiple = np.abs(given / unit - np.round(given / unit)) < 1e-4
         return is_multiple & (np.abs(given - key) <= 0.5001 * unit)
 
-    more = range(figures - 1, 9)
-    if np.any([rounded_at(first - extra) for extra in more], axis=0).all():
+    if rounded_at(first).any(axis=0).all():
         return True
     nothing_lost = key.size > FEW or given.all()
-    return nothing_lost and any(rounded_at(np.ceil(np.median(first)) - n).all() for n in more)
+    return nothing_lost and bool(rounded_at(np.ceil(np.median(first))).all(axis=1).any())
 
 
 def _is_sequence(value: Any, *more: type) -> bool:

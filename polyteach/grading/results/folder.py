@@ -21,7 +21,7 @@ from polyteach.grading.formats import FORMAT, check_format
 from polyteach.reports.page import write_atomically
 
 # Every copy of a handout has the same megabytes in its set-up cell, so they are kept once.
-PACKED = re.compile(rb'STUDENT_ID, \\"([A-Za-z0-9+/=]{10000,})')
+PACKED = re.compile(rb'STUDENT_ID, \\"([^\\]{10000,})')
 
 
 class ResultsFolder:

@@ -36,7 +36,7 @@ from polyteach.grading.running.rendering import cells_html, source_html
 from polyteach.grading.running.senders import sender_of
 from polyteach.grading.running.submission import Ungradable
 from polyteach.grading.running.workers import Progress, beside, default_jobs, each, quietly
-from polyteach.grading.sandbox.launcher import launcher
+from polyteach.grading.sandbox.launcher import WarmParent, launcher
 from polyteach.grading.sandbox.limits import Limits
 
 RECORD_NAME = re.compile(r"[0-9a-f]{32}")
@@ -58,6 +58,7 @@ def grade_class(
     jobs: int | None = None,
     confined: bool = True,
     progress: Progress = quietly,
+    parent: WarmParent | None = None,
 ) -> str:
     """Add `submissions` to the class in `output`, write every output, and say what was done."""
     master, folder = read_master(master_path.resolve()), ResultsFolder(output)
@@ -76,7 +77,8 @@ def grade_class(
             raise PolyteachError(
                 f"{folder.path} holds the results of {graded.name!r}. Choose another -o."
             )
-        with launcher(confined, imports_of(master), private) as runners, beside(master.path):
+        imports = imports_of(master)
+        with launcher(confined, imports, private, parent) as runners, beside(master.path):
             before = set(sys.modules)
             with own_files(master.path.parent) as read:
                 asked = questions_of(master)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import itertools
 from collections.abc import Mapping
-from dataclasses import asdict
 from typing import Any
 
 from polyteach.grading.formats import FORMAT, digest
@@ -81,7 +80,7 @@ def is_lacking(text: str) -> bool:
 def note_outputs(record: GradedWork, outputs: dict[int, CellOutput]) -> None:
     troubled = {index: output for index, output in outputs.items() if output.trouble}
     for index, output in outputs.items():
-        record["cells"][index] |= asdict(output)
+        record["cells"][index] |= vars(output)
     statuses = (TROUBLE_STATUS.get(output.trouble, "over a limit") for output in troubled.values())
     record["status"] += dict.fromkeys(statuses)
     for index, output in itertools.islice(troubled.items(), 3):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import contextlib
+import gc
 import multiprocessing
 import os
 import signal
@@ -63,6 +64,7 @@ def beside(master: Path) -> Iterator[None]:
 def _begin(work: Callable[[Any], Any]) -> None:
     global _work
     _work = work
+    gc.freeze()  # so that collections neither visit nor copy what the parent holds
     signal.signal(signal.SIGINT, _leave)
     threading.Thread(target=_follow_parent, daemon=True).start()
 

@@ -14,8 +14,6 @@ import sysconfig
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
-
 from polyteach.data.bundled import PACKAGE, course_folder
 from polyteach.grading.sandbox import landlock, seccomp, separate_user
 from polyteach.grading.sandbox.limits import MOST_DISK
@@ -76,6 +74,12 @@ def _around(folder: Path, hidden: set[Path]) -> Iterator[Grant]:
             yield from _around(child, hidden)
 
 
+def prepare_confinement() -> None:
+    """Do the part that is the same for every process, so that forks inherit it."""
+    landlock.libc()
+    seccomp.common_rules()
+
+
 def confine(
     grants: Iterable[Grant], scratch: str, megabytes: int, closed: list[str] | None = None
 ) -> None:
@@ -96,10 +100,10 @@ def confine(
         most = most if ceiling == resource.RLIM_INFINITY else min(most, ceiling)
         resource.setrlimit(kind, (most, most))
 
-    seccomp.library()  # while it can still be loaded from anywhere
+    prepare_confinement()  # while libraries can still be loaded from anywhere
     if closed is not None:
         separate_user.become(scratch)
-    libc = ctypes.CDLL(None, use_errno=True)
+    libc = landlock.libc()
     no_capabilities = ctypes.create_string_buffer(24)  # root could otherwise raise those limits
     header = ctypes.create_string_buffer(struct.pack("=Ii", CAPABILITY_VERSION, 0))
     if (
@@ -121,7 +125,7 @@ def confine(
 
 def check_readable() -> None:
     """Raise unless Python's packages can be read. A failed import would look like a student's."""
-    for file in (platform.__file__, np.__file__, __file__):
+    for file in (platform.__file__, sys.modules["numpy"].__file__, __file__):
         try:
             Path(str(file)).read_bytes()
         except OSError:

@@ -1,6 +1,7 @@
 """Which files a process may open, enforced by Linux's Landlock."""
 
 import ctypes
+import functools
 import os
 import stat
 import struct
@@ -16,9 +17,14 @@ WRITE = READ | FOR_FILES | REMOVE_DIR | REMOVE_FILE | MAKE_DIR | MAKE_FILE | REF
 RIGHTS_KNOWN = {1: 13, 2: 14}  # by version of the interface; later ones know at least 15
 
 
+@functools.cache
+def libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None, use_errno=True)
+
+
 def system_call(number: int, *arguments: int | bytes | None) -> int:
     words = [ctypes.c_long(a) if isinstance(a, int) else a for a in (number, *arguments)]
-    result = ctypes.CDLL(None, use_errno=True).syscall(*words)
+    result = libc().syscall(*words)
     if result < 0:
         raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
     return result

@@ -54,9 +54,15 @@ class Launcher:
             yield requests, replies
 
 
+@dataclass(frozen=True)
+class WarmParent:
+    folder: str
+    control: socket.socket | None  # None: runners are not confined, and have no parent
+
+
 @contextlib.contextmanager
-def launcher(confined: bool, imports: Sequence[str], private: Sequence[Path]) -> Iterator[Launcher]:
-    """A launcher whose runners have `imports` ready, and cannot read the `private` paths."""
+def warm_parent(confined: bool) -> Iterator[WarmParent]:
+    """Start the process that forks runners. It loads its libraries while the caller goes on."""
     if confined and (reason := obstacle()):
         raise PolyteachError(
             f"Students' code cannot be confined here: {reason}. Grade on a Linux system, or "
@@ -65,22 +71,39 @@ def launcher(confined: bool, imports: Sequence[str], private: Sequence[Path]) ->
     folder = tempfile.mkdtemp(prefix="polyteach-")
     try:
         if not confined:
-            yield Launcher(folder)
+            yield WarmParent(folder, None)
             return
-        closed = None
         if separate_user.requested():
-            closed = [str(path.absolute()) for path in private]
             Path(folder).chmod(0o711)  # so that each user can reach their own scratch folder
-        # A new interpreter, not a fork: this process has read the master.
+        # A new interpreter, not a fork: this process reads the master.
         ours, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
-        with ours, theirs, _python(folder, "fork", *imports, stdin=theirs) as warm:
+        with ours, theirs, _python(folder, "fork", stdin=theirs) as warm:
             theirs.close()
             try:
-                yield Launcher(folder, readable(imports, private), ours, closed)
+                yield WarmParent(folder, ours)
             finally:
                 warm.kill()
     finally:
         remove_tree(folder)
+
+
+@contextlib.contextmanager
+def launcher(
+    confined: bool,
+    imports: Sequence[str],
+    private: Sequence[Path],
+    started: WarmParent | None = None,
+) -> Iterator[Launcher]:
+    """A launcher whose runners have `imports` ready, and cannot read the `private` paths."""
+    with contextlib.nullcontext(started) if started else warm_parent(confined) as parent:
+        if not confined:
+            yield Launcher(parent.folder)
+            return
+        assert parent.control
+        closed = [str(path.absolute()) for path in private] if separate_user.requested() else None
+        runners = Launcher(parent.folder, readable(imports, private), parent.control, closed)
+        runners.preload(imports)
+        yield runners
 
 
 def _python(folder: str, *arguments: str, **streams: Any) -> Any:

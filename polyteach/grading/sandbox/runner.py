@@ -21,14 +21,15 @@ import numpy as np
 
 from polyteach.grading.questions import plain
 from polyteach.grading.questions.common import is_blank
-from polyteach.grading.sandbox.confine import check_readable, confine
+from polyteach.grading.sandbox.confine import check_readable, confine, prepare_confinement
 from polyteach.grading.sandbox.limits import alarm
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
 from polyteach.grading.student.workspace import Answers, place_files, select
 from polyteach.preloading import load
 
 # It fills the caches that each submission's first figure would otherwise have to fill.
-FIRST_FIGURE = """(lambda plt: [
+FIRST_FIGURE = """%matplotlib inline
+(lambda plt: [
     plt.scatter([0, 1], [0, 1], label="y"), plt.plot([0, 1]), plt.xlabel("x"), plt.legend()
 ])(__import__("matplotlib.pyplot").pyplot);"""
 
@@ -139,7 +140,7 @@ def fork_on_request(shell: Shell, control: socket.socket) -> None:
             os.close(pipe)
 
 
-def main(mode: str, *preload: str) -> None:
+def main(mode: str) -> None:
     requests, replies = os.dup(0), os.dup(1)
     os.dup2(2, 1)
     shell = make_shell(os.environ["IPYTHONDIR"])
@@ -149,7 +150,7 @@ def main(mode: str, *preload: str) -> None:
         serve(shell, os.fdopen(requests, "rb"), os.fdopen(replies, "wb"))
     os.close(replies)
     gc.disable()  # importing leaves little to collect
-    load(preload)
+    prepare_confinement()
     np.linalg.lstsq(np.eye(2), np.ones(2))  # BLAS reserves its memory on first use
     shell.run(FIRST_FIGURE, seconds=600)
     fork_on_request(shell, socket.socket(fileno=requests))

@@ -54,18 +54,17 @@ def library() -> ctypes.CDLL:
 
 def restrict() -> None:
     """For good, make every other system call of this process fail."""
-    seccomp = library()
-    rules = ctypes.c_void_p(seccomp.seccomp_init(FAIL | errno.EPERM))
+    rules = common_rules()
+    for name in ("kill", "tgkill"):
+        _add(rules, ALLOW, name, (0, INT, os.getpid()))
+    _check(library().seccomp_load(rules))
 
-    def add(action: int, name: str, *tests: tuple[int, int, int]) -> None:
-        number = seccomp.seccomp_syscall_resolve_name(name.encode())
-        if number < 0:  # not on this architecture
-            return
-        conditions = (Condition * len(tests))(
-            *(Condition(at, MASKED_EQUAL, *test) for at, *test in tests)
-        )
-        _check(seccomp.seccomp_rule_add_array(rules, action, number, len(tests), conditions))
 
+@functools.cache
+def common_rules() -> ctypes.c_void_p:
+    """The rules that do not name the process. A fork has its own copy to add to."""
+    rules = ctypes.c_void_p(library().seccomp_init(FAIL | errno.EPERM))
+    add = functools.partial(_add, rules)
     for name in ALLOWED.split():
         add(ALLOW, name)
     for name in IGNORED.split():
@@ -78,15 +77,23 @@ def restrict() -> None:
         add(ALLOW, name, (flags, os.O_ACCMODE, os.O_RDWR))
     add(ALLOW, "clone", (0, CLONE_THREAD, CLONE_THREAD))
     add(FAIL | errno.ENOSYS, "clone3")  # its flags cannot be inspected; libc then uses clone
-    add(ALLOW, "kill", (0, INT, os.getpid()))
-    add(ALLOW, "tgkill", (0, INT, os.getpid()))
     add(ALLOW, "prlimit64", (0, INT, 0))
     add(ALLOW, "socketpair", (0, INT, AF_UNIX), (1, 0xF, SOCK_STREAM))  # for asyncio
     for request in SAFE_IOCTL:
         add(ALLOW, "ioctl", (1, INT, request))
     for command in SAFE_FCNTL:
         add(ALLOW, "fcntl", (1, INT, command))
-    _check(seccomp.seccomp_load(rules))
+    return rules
+
+
+def _add(rules: ctypes.c_void_p, action: int, name: str, *tests: tuple[int, int, int]) -> None:
+    number = library().seccomp_syscall_resolve_name(name.encode())
+    if number < 0:  # not on this architecture
+        return
+    conditions = (Condition * len(tests))(
+        *(Condition(at, MASKED_EQUAL, *test) for at, *test in tests)
+    )
+    _check(library().seccomp_rule_add_array(rules, action, number, len(tests), conditions))
 
 
 def _check(result: int) -> None:
