@@ -21,6 +21,7 @@ class Cell:
     stamp: str = ""  # of its source in the handout
     pictures: dict[str, Any] = field(default_factory=dict)  # pasted into markdown
     is_solution: bool = False  # as a whole, by nbgrader's metadata or a tag
+    ran_well: bool = False  # it was saved as run, with no error among its outputs
 
     @classmethod
     def read(cls, stored: dict[str, Any]) -> Cell:
@@ -37,6 +38,7 @@ class Cell:
             dict(stored.get("attachments") or {}),
             bool((metadata.get("nbgrader") or {}).get("solution"))
             or any(tag.lower() in ("solution", "solutions", "answer") for tag in tags),
+            bool(stored.get("execution_count")) and not _has_error(stored.get("outputs")),
         )
 
     def stored(self, **metadata: Any) -> dict[str, Any]:
@@ -47,6 +49,12 @@ class Cell:
         if self.kind == "code":
             return cell | {"outputs": [], "execution_count": None}
         return cell | ({"attachments": self.pictures} if self.pictures else {})
+
+
+def _has_error(outputs: Any) -> bool:
+    return isinstance(outputs, list) and any(
+        isinstance(output, dict) and output.get("output_type") == "error" for output in outputs
+    )
 
 
 def stamp_of(source: str) -> str:

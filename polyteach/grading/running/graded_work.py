@@ -15,9 +15,10 @@ from polyteach.grading.sandbox.session import CellOutput
 
 GradedWork = dict[str, Any]
 BLOCKED = "An answer may be missing for want of a library, file or program that grading lacks."
+RAN_FOR_THEM = "A cell that failed here was saved as run without error, so a person must look."
 LACKING = tuple(
     f"raised {name}Error"
-    for name in ("ModuleNotFound", "Import", "Permission", "FileNotFound", "URL")
+    for name in ("ModuleNotFound", "Import", "Permission", "FileNotFound", "URL", "OS", "EOF")
 )
 TROUBLE_STATUS = {
     "error": "cell error",
@@ -75,6 +76,19 @@ def explanation(answer: dict[str, Any]) -> list[str]:
 def is_lacking(text: str) -> bool:
     """Whether `text` tells of an error that the student's own machine might not raise."""
     return any(error in text for error in LACKING)
+
+
+def failed_only_here(layout: CellRoles, cells: list[dict[str, Any]]) -> set[int]:
+    """The cells that lack something here, or ran for the student with other versions or more time.
+
+    A missing name is left out: it is the mark of a notebook that does not run from the top.
+    """
+    return {
+        index
+        for index, cell in enumerate(cells)
+        if (error := cell.get("explanation", "")[:40])
+        and (is_lacking(error) or (layout.cells[index].ran_well and "NameError" not in error))
+    }
 
 
 def note_outputs(record: GradedWork, outputs: dict[int, CellOutput]) -> None:

@@ -21,7 +21,9 @@ from polyteach.grading.running.cell_roles import CellRoles
 from polyteach.grading.running.given_data import GivenData, given_data, handout_content
 from polyteach.grading.running.graded_work import (
     BLOCKED,
+    RAN_FOR_THEM,
     GradedWork,
+    failed_only_here,
     is_lacking,
     new_record,
     note_outputs,
@@ -121,6 +123,7 @@ class Grader:
                 readings, judgements = self._judge(key, session)
 
         lacking = any(is_lacking(cell.get("explanation", "")[:40]) for cell in cells)
+        only_here = failed_only_here(roles, cells)
         for question in questions:
             name = question.name
             if isinstance(question, WrittenQuestion):
@@ -128,18 +131,21 @@ class Grader:
                 missing = question.kind == "figure" and not any(
                     has_picture(cells[index]) for index in roles.region(name)
                 )
-                answer["blocked"] = lacking and missing and answer["outcome"] == "pending"
+                answer["blocked"] = bool(only_here) and missing and answer["outcome"] == "pending"
             else:
                 answer = _automatic(question, judgements[name], readings[name], roles, cells, given)
                 missing = answer["outcome"] == "blank" or "raised NameError" in answer["detail"]
-                answer["blocked"] = (lacking and missing) or is_lacking(judgements[name].detail)
+                cut_short = answer["points"] < question.points and only_here & {*answer["cells"]}
+                answer["blocked"] = bool(
+                    (only_here and missing) or cut_short or is_lacking(judgements[name].detail)
+                )
             unearned = answer["points"] < question.points and answer["outcome"] != "pending"
             if unearned and given.asked is not None and name not in given.asked:
                 answer["doubt"] = NOT_ASKED
             record["answers"][name] = answer | {"hint": question.hint}
         if any(answer["blocked"] for answer in record["answers"].values()):
             record["status"].append("blocked")
-            record["notes"].append(BLOCKED)
+            record["notes"].append(RAN_FOR_THEM if only_here and not lacking else BLOCKED)
         record["lacking"] = lacking or "blocked" in record["status"]
 
     def _judge(self, key: Key, session: Session) -> tuple[dict[str, Any], dict[str, Judgement]]:

@@ -18,10 +18,11 @@ from pathlib import Path
 from typing import IO
 
 from polyteach.core.errors import PolyteachError
-from polyteach.grading.running.submission import Ungradable, printable
+from polyteach.grading.running.submission import Ungradable, printable, read_submission
 
 MOST_BYTES = 30_000_000  # in one submission
 MOST_FILES = 20_000
+MOST_IN_ZIP = 20  # notebooks in a student's own zip, among which theirs is looked for
 SAYS_UTF8 = 0x800  # a flag of a zip's entry
 CLUTTER = re.compile(r"(^|/)(\.(?![./])|__MACOSX/|__pycache__/|Thumbs\.db$|desktop\.ini$)")
 
@@ -107,9 +108,21 @@ def _notebook_in(raw: bytes) -> bytes:
             for info in archive.infolist()
             if _name(info).lower().endswith(".ipynb") and not CLUTTER.search(_name(info))
         ]
+        found = len(notebooks)
+        if 1 < found <= MOST_IN_ZIP:  # a whole folder, with a lesson or the blank handout in it
+            notebooks = [info for info in notebooks if _has_id(_read_member(archive, info))]
         if len(notebooks) != 1:
-            raise Ungradable("unreadable", f"It is a zip with {len(notebooks)} notebooks in it.")
+            raise Ungradable("unreadable", f"It is a zip with {found} notebooks in it.")
         return _read_member(archive, notebooks[0])
+
+
+def _has_id(raw: bytes) -> bool:
+    """Whether it is a handout with an ID typed in."""
+    try:
+        submission = read_submission(raw)
+    except Ungradable:
+        return False
+    return bool(submission.student) and not submission.practice
 
 
 def _read_member(archive: zipfile.ZipFile, info: zipfile.ZipInfo) -> bytes:

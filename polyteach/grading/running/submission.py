@@ -13,7 +13,7 @@ from polyteach.grading.formats import check_format
 from polyteach.grading.notebook_json import DAMAGE, Cell
 
 MOST_CELLS = 1000
-STUDENT_ID = re.compile(r"^STUDENT_ID[ \t]*=[ \t]*(.{1,200})", re.MULTILINE)
+STUDENT_ID = re.compile(r"(?:^|; ?)STUDENT_ID[ \t]*(?::[ \t]*\w+ ?)?=[ \t]*(.{1,200})", re.M)
 SETUP = re.compile(
     r"^\w+ = open_(handout|practice)\(\s*STUDENT_ID,\s*"
     r"""["']((?<=")[^"]*|(?<=')[^']*)["'],?\s*\)""",  # scanning for one quote is much the faster
@@ -66,8 +66,10 @@ def read_submission(raw: bytes) -> Submission:
             kind, content = (kind, content) if kind else setup.groups()
             source = cell.source[: setup.start(2)] + cell.source[setup.end(2) :]
             cells[index] = replace(cell, source=source)
-    code = "\n".join(cell.source for cell in cells if cell.kind == "code")
-    typed = [student for text in STUDENT_ID.findall(code) if (student := _typed_id(text))]
+    code = "\n".join(cell.source.lstrip() for cell in cells if cell.kind == "code")
+    typed = [
+        student for text in STUDENT_ID.findall(code)[-20:] if (student := _typed_id(text, code))
+    ]
     student, set_name = typed[-1] if typed else "", str(stored.get("set", ""))
     variants = stored.get("variants")
     variants = variants if isinstance(variants, int) and variants > 0 else 0
@@ -84,9 +86,20 @@ def printable(text: str) -> str:
     return "".join(filter(str.isprintable, text))
 
 
-def _typed_id(text: str) -> str:
+def _typed_id(text: str, code: str) -> str:
+    """The ID that the text after `STUDENT_ID =` gives, as far as that shows without running it."""
     try:
-        value = ast.literal_eval(text)
-    except (ValueError, TypeError, SyntaxError, RecursionError):
+        node = ast.parse(text).body[0].value  # type: ignore[attr-defined]
+    except (ValueError, LookupError, AttributeError, SyntaxError, RecursionError):
         return ""
-    return printable(str(value)).strip() if isinstance(value, str | int) else ""
+    match node:
+        case ast.Constant(value=str() | int() as value):
+            return printable(str(value)).strip()
+        case (
+            ast.Call(func=ast.Name(id="str"), args=[inner])
+            | ast.Call(func=ast.Attribute(value=inner, attr="strip" | "lower" | "upper"), args=[])
+        ):
+            return _typed_id(ast.unparse(inner), code)
+        case ast.Name(id=name) if found := re.search(rf"^{name} *= *(.{{1,200}})", code, re.M):
+            return _typed_id(found[1], "")
+    return ""

@@ -12,6 +12,7 @@ MOST_DISK = 100_000_000  # bytes in the scratch folder
 MOST_THREADS = 64
 MOST_MESSAGE = 20_000_000  # bytes in one reply, which bounds the size of an answer
 MOST_TEXT = 10_000  # characters of output kept from one cell
+MOST_FIGURES = 10  # kept from one cell
 MOST_PICTURES = 5_000_000  # characters of encoded figures kept from one notebook
 MOST_RESTARTS = 10
 

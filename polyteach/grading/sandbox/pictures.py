@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import base64
 import io
 from collections.abc import Iterator
 
@@ -14,6 +15,7 @@ from matplotlib.legend import Legend
 from matplotlib.table import Table
 from matplotlib.text import Text
 from matplotlib.transforms import Bbox
+from PIL import Image
 
 DPI = 80
 QUICK = {"compress_level": 3}
@@ -39,6 +41,15 @@ def png(figure: Figure) -> bytes:
             figure.savefig(picture, format="png", dpi=DPI, bbox_inches=_whole(figure))
     finally:
         figure.dpi = own_dpi
+    return picture.getvalue()
+
+
+def from_jpeg(jpeg: bytes | str) -> bytes:
+    """A displayed JPEG, in bytes or base 64, as a PNG small enough for a page."""
+    raw = base64.b64decode(jpeg) if isinstance(jpeg, str) else jpeg
+    image, picture = Image.open(io.BytesIO(raw)).convert("RGB"), io.BytesIO()
+    image.thumbnail((800, 800))
+    image.save(picture, "png")
     return picture.getvalue()
 
 

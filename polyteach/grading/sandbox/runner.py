@@ -23,6 +23,7 @@ from polyteach.grading.questions import plain
 from polyteach.grading.questions.common import is_blank
 from polyteach.grading.sandbox.confine import check_readable, confine, prepare_confinement
 from polyteach.grading.sandbox.limits import alarm
+from polyteach.grading.sandbox.own_machine import find_files_anywhere
 from polyteach.grading.sandbox.shell import Shell, Transcript, make_shell
 from polyteach.grading.student.workspace import Answers, place_files, select
 from polyteach.preloading import load
@@ -66,6 +67,7 @@ class Runner:
             except OSError as error:
                 return {"refused": str(error)}
         place_files(job["files"])
+        find_files_anywhere(job["files"])
         return {}
 
     def run(self, source: str) -> dict[str, Any]:

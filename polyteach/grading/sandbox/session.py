@@ -17,6 +17,7 @@ from polyteach.grading.sandbox.limits import MOST_PICTURES, MOST_RESTARTS, MOST_
 from polyteach.grading.sandbox.process import Process, Stopped
 
 BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
+MORE_FIGURES = "\n(Some figures are left out here. They are in the notebook that was handed in.)"
 EXPLANATIONS = {
     "timeout": "ran out of time",
     "memory": "ran out of memory",
@@ -120,11 +121,13 @@ class Session:
         text, error = str(reply.get("text", "")), str(reply.get("error", ""))[:100]
         if len(text) > MOST_TEXT:
             text = text[:MOST_TEXT] + "\n… (the rest is left out)"
-        figures = []
+        figures, dropped = [], reply.get("dropped")
         for figure in reply["figures"] if isinstance(reply.get("figures"), list) else []:
             if isinstance(figure, str) and (figure.startswith("{") or BASE64.fullmatch(figure)):
                 self._picture_room -= len(figure) + 1000
                 figures += [figure] if self._picture_room > 0 else []
+                dropped = dropped or self._picture_room <= 0
+        text += MORE_FIGURES if dropped else ""
         if error == "OutOfTime":
             return CellOutput(text, figures, "timeout", EXPLANATIONS["timeout"])
         self._history.append(("run", source))

@@ -20,13 +20,14 @@ from IPython.core.interactiveshell import InteractiveShell
 from matplotlib.figure import Figure
 from traitlets.config import Config
 
-from polyteach.grading.sandbox.limits import MOST_TEXT, alarm
-from polyteach.grading.sandbox.pictures import png
+from polyteach.grading.sandbox.limits import MOST_FIGURES, MOST_TEXT, alarm
+from polyteach.grading.sandbox.own_machine import OF_THE_MACHINE, may_pass_over
+from polyteach.grading.sandbox.pictures import from_jpeg, png
 
-MOST_FIGURES = 10  # drawn for one cell
 PLOTLY = "application/vnd.plotly.v1+json"
 NOT_SHOWN = "(Interactive output is not shown here. It is in the notebook that was handed in.)"
-SAVING = {"savefig", "save", "savez", "savetxt", "to_csv", "to_excel", "chdir"}
+PYLAB = "import numpy, matplotlib; from pylab import *"
+CONSEQUENCES = (NameError, ImportError, *OF_THE_MACHINE)
 REPEATS = re.compile(r"^(\s*-[nr]\s*\d+)*")
 
 
@@ -39,6 +40,7 @@ class Transcript(io.TextIOBase):
         self.parts: list[str] = []
         self.room = MOST_TEXT + 1
         self.figures: list[str] = []  # PNG in base 64, or plotly's JSON
+        self.dropped = False  # whether there were more
 
     def write(self, text: str) -> int:
         if self.room > 0 and text:
@@ -48,13 +50,17 @@ class Transcript(io.TextIOBase):
 
     def show(self, bundle: dict[str, Any]) -> None:
         picture = bundle.get("image/png")
-        if PLOTLY in bundle:
+        if picture is None and "image/jpeg" in bundle:
+            picture = from_jpeg(bundle["image/jpeg"])
+        if (picture or PLOTLY in bundle) and len(self.figures) == MOST_FIGURES:
+            self.dropped = True
+        elif PLOTLY in bundle:
             drawn = {part: bundle[PLOTLY].get(part) for part in ("data", "layout")}
-            self.figures += [json.dumps(drawn, default=str)][: MOST_FIGURES - len(self.figures)]
+            self.figures.append(json.dumps(drawn, default=str))
         elif picture is None:
             if "text/plain" in bundle or NOT_SHOWN + "\n" not in self.parts:
                 self.write(bundle.get("text/plain", NOT_SHOWN) + "\n")
-        elif len(self.figures) < MOST_FIGURES:
+        else:
             encoded = picture if isinstance(picture, str) else base64.b64encode(picture).decode()
             self.figures.append(encoded.replace("\n", ""))
 
@@ -75,6 +81,10 @@ class Hook(DisplayHook):
         tokens = tokenize.generate_tokens(io.StringIO(code).readline)
         return [t.string for t in tokens if t.string.strip()[:1] not in "#"][-1:] == [";"]
 
+    def update_user_ns(self, result: Any) -> None:
+        """Keep the last result, but not all of them as IPython would."""
+        self.shell.user_ns["_"] = result  # type: ignore[union-attr]
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -84,21 +94,22 @@ class Hook(DisplayHook):
 
 class Shell(InteractiveShell):
     transcript, source = Transcript(), ""
-    passed_over: BaseException | None = None
+    passed_over: BaseException | None = None  # the cell's first such error
+    lacked_name = False  # whether work was passed over because of it
 
     async def run_code(self, code_obj: Any, result: Any = None, **options: Any) -> bool:
         """Run one statement, and say whether its cell must stop.
 
-        An import or a save that worked on the student's machine may fail on this one. That is
-        reported, and the cell goes on.
+        An import, a save or a prompt that worked on the student's machine may fail on this one.
+        That is reported, and the cell goes on.
         """
         if not await super().run_code(code_obj, result, **options):
             return False
         error = result and result.error_in_exec
-        saving = isinstance(error, OSError) and not SAVING.isdisjoint(code_obj.co_names)
-        if not (saving or isinstance(error, ImportError)):
+        if not (error and may_pass_over(error, self.passed_over, code_obj, self.user_ns)):
             return True
         self.passed_over = self.passed_over or error
+        self.lacked_name = self.lacked_name or isinstance(error, NameError)
         return False
 
     def should_run_async(self, raw_cell: str, **options: Any) -> bool:
@@ -111,27 +122,30 @@ class Shell(InteractiveShell):
         """Run a cell, and return its text, its figures and the error that ended it."""
         self.transcript = out = Transcript()
         self.source = source
-        self.passed_over = None
+        self.passed_over, self.lacked_name = None, False
         error: BaseException | None
         with contextlib.redirect_stdout(out), contextlib.redirect_stderr(out):
             try:
                 with alarm(seconds):
                     result = self.run_cell(source)
                     error = result.error_before_exec or result.error_in_exec
-                    if self.passed_over and isinstance(error, NameError | ImportError | OSError):
+                    follows = isinstance(error, Exception if self.lacked_name else CONSEQUENCES)
+                    if self.passed_over and follows:
                         error = self.passed_over  # the cause
                     self.show_figures()
             except BaseException as late:
                 error = late
         plt.close("all")
+        reply: dict[str, Any]
         reply = {"text": "".join(out.parts), "figures": out.figures, "error": "", "message": ""}
+        reply["dropped"] = out.dropped
         if error is not None:
             traceback.clear_frames(error.__traceback__)
             reply.update(error=type(error).__name__, message=str(error)[:1000])
         return reply
 
     def show_figures(self, *_: object, **__: object) -> None:
-        for number in plt.get_fignums()[:MOST_FIGURES]:
+        for number in plt.get_fignums()[: MOST_FIGURES + 1]:
             self.transcript.show({"image/png": png(plt.figure(number))})
         plt.close("all")
 
@@ -162,11 +176,12 @@ def make_shell(folder: str) -> Shell:
         config=config, ipython_dir=folder, display_pub_class=Publisher, displayhook_class=Hook
     )
     formatter: Any = shell.display_formatter
-    formatter.active_types = ["text/plain", "image/png"]
+    formatter.active_types = ["text/plain", "image/png", "image/jpeg"]
     formatter.formatters["image/png"].for_type(Figure, png)
     for magic in ("matplotlib", "pip", "conda", "mamba", "micromamba", "uv"):
         skip = (lambda line: None) if magic == "matplotlib" else shell.system
         shell.register_magic_function(skip, magic_name=magic)
+    shell.register_magic_function(lambda line: shell.ex(PYLAB), magic_name="pylab")
     timeit = shell.find_line_magic("timeit")
 
     def time_once(line: str, cell: str | None = None) -> Any:
@@ -175,6 +190,7 @@ def make_shell(folder: str) -> Shell:
     shell.register_magic_function(time_once, "line_cell", "timeit")
     shell.db = {}  # %cd would write its history to disk
     os.environ["PLOTLY_RENDERER"] = "plotly_mimetype"
+    os.environ["USER"] = "student"  # which some libraries ask for
     plt.rcdefaults()
     plt.switch_backend("agg")
     plt.show = shell.show_figures
