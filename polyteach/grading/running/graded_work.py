@@ -11,7 +11,7 @@ from polyteach.grading.questions.mistakes import advice_for
 from polyteach.grading.running.cell_roles import CellRoles
 from polyteach.grading.running.rendering import FIGURE
 from polyteach.grading.running.submission import SETUP, printable
-from polyteach.grading.sandbox.session import CellOutput
+from polyteach.grading.sandbox.session import NOT_IN_LIBRARY, CellOutput
 
 GradedWork = dict[str, Any]
 BLOCKED = "An answer may be missing for want of a library, file or program that grading lacks."
@@ -75,7 +75,7 @@ def explanation(answer: dict[str, Any]) -> list[str]:
 
 def is_lacking(text: str) -> bool:
     """Whether `text` tells of an error that the student's own machine might not raise."""
-    return any(error in text for error in LACKING)
+    return any(error in text for error in (*LACKING, NOT_IN_LIBRARY))
 
 
 def failed_only_here(layout: CellRoles, cells: list[dict[str, Any]]) -> set[int]:

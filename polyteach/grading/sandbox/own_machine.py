@@ -50,4 +50,4 @@ def find_files_anywhere(shipped: Iterable[str]) -> None:
         return real_open(place, mode, *arguments, **options)
 
     if places:
-        builtins.open = open_anywhere  # type: ignore[assignment]
+        builtins.open = open_anywhere

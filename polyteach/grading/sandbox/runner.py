@@ -15,6 +15,7 @@ import signal
 import socket
 import sys
 import tempfile
+from types import ModuleType
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -101,7 +102,8 @@ class Runner:
                 with contextlib.suppress(plain.NotPlain):
                     return {"value": plain.encode(value)}
         except BaseException as error:
-            return {"error": type(error).__name__}
+            owner = error.obj if isinstance(error, AttributeError) else None
+            return {"error": type(error).__name__, "library": isinstance(owner, ModuleType)}
         self._objects.append(value)
         return {"object": len(self._objects) - 1, "callable": callable(value)}
 

@@ -18,6 +18,7 @@ from polyteach.grading.sandbox.process import Process, Stopped
 
 BASE64 = re.compile(r"[A-Za-z0-9+/]+=*")
 MORE_FIGURES = "\n(Some figures are left out here. They are in the notebook that was handed in.)"
+NOT_IN_LIBRARY = "used a name that a library does not have, at least in this version"
 EXPLANATIONS = {
     "timeout": "ran out of time",
     "memory": "ran out of memory",
@@ -96,6 +97,8 @@ class Session:
         name = str(reply.get("error"))
         if name == "OutOfTime":
             raise CallFailed(EXPLANATIONS["timeout"])
+        if reply.get("library"):
+            raise CallFailed(NOT_IN_LIBRARY)
         known = name == "LinAlgError" or (name.endswith("Error") and hasattr(builtins, name))
         raise CallFailed(f"raised {name if known else 'an error'}")
 

@@ -55,6 +55,7 @@ def records(tmp_path_factory, quiz):
         "figure_elsewhere": altered(blank, sigma=PLOT),
         "figure_lacks": altered(solved, picture="import not_installed as n\nn.plot(x)"),
         "function_lacks": altered(solved, design="def design(x, d):\n    import not_installed"),
+        "function_is_old": altered(solved, design="def design(x, d):\n    return np.removed(x)"),
         "plotly": altered(solved, picture="import plotly.express as px\npx.line(x=x, y=y).show()"),
         "pasted": pasted,
         "own_column": altered(
@@ -89,7 +90,7 @@ def test_what_needs_a_look(records, name, expected):
     assert doubts(records[name]) == expected
 
 
-@pytest.mark.parametrize("name", ["figure_lacks", "function_lacks"])
+@pytest.mark.parametrize("name", ["figure_lacks", "function_lacks", "function_is_old"])
 def test_a_missing_library_blocks(records, name):
     assert "blocked" in records[name]["status"]
 
