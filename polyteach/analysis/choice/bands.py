@@ -10,6 +10,7 @@ import pandas as pd
 from polyteach.analysis.choice.mixture import DRAWS, Average
 from polyteach.analysis.choice.models.from_data import rows_at
 from polyteach.analysis.choice.models.numbers import from_scale, to_scale
+from polyteach.analysis.choice.readings import Readings
 from polyteach.core.arguments import one_of, probability, whole_number
 from polyteach.core.inference.counts import rate_interval, share_interval
 from polyteach.core.inference.distributions import t_multiplier
@@ -28,6 +29,7 @@ class Predictions:
     average: Average | None
     centred: bool  # whether the centre is the fit's, and not the average's median
     given: Data  # the fit's rows, with the user's own weights
+    readings: Readings | None = None  # the average's new readings, for the normal family
 
     @property
     def correlated(self) -> bool:
@@ -62,8 +64,8 @@ class Predictions:
         else:
             each = self._weights(x, centre) if weights is None else weights
             rows = replace(rows, weights=each * rows.weights)
-            if data.spec.family == "normal":
-                ends = self.average.quantiles(rows, levels, repeats)
+            if self.readings:
+                ends = self.readings.quantiles(rows, levels, repeats)
             else:
                 ends = self._counted(
                     self.average, x, centre, repeats * rows.weights, level, repeats

@@ -269,6 +269,18 @@ class ModelChoice(Result):
         return not self._own and sum(c.weight for c in self.winner.kin if c.noise.by_level) > 0.5
 
     @property
+    def widened(self) -> bool:
+        """Whether intervals for a new row follow a pattern in the size of the residuals."""
+        readings = self._predictions.readings
+        return bool(readings and readings.average.widening)
+
+    @property
+    def reshaped(self) -> bool:
+        """Whether intervals for a new row follow the residuals' own tails, not the normal ones."""
+        readings, tail = self._predictions.readings, (1 - self.request.level) / 2
+        return bool(readings and any(readings.level_for(end) != end for end in (tail, 1 - tail)))
+
+    @property
     def summary(self) -> str:
         """What was chosen, and why."""
         if self.request.polynomial:
@@ -460,7 +472,9 @@ class ModelChoice(Result):
     @property
     def _predictions(self) -> Predictions:
         found = self.winner.predictions
-        return replace(found, average=None, centred=True) if self._own or self.exact else found
+        if self._own or self.exact:
+            return replace(found, average=None, readings=None, centred=True)
+        return found
 
     @property
     def _scales(self) -> tuple[str, ...]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -21,6 +22,7 @@ class Average:
 
     parts: tuple[Posterior, ...]
     weights: np.ndarray
+    widening: Callable[[Rows], np.ndarray] | None = None  # a factor for every spread, by row
 
     @classmethod
     def of(cls, candidates: list[Candidate]) -> Average:
@@ -67,21 +69,39 @@ class Average:
             drawn.append(from_scale(values, part.noise.y_scale))
         return np.vstack(drawn)
 
+    def residuals(self, rows: Rows) -> tuple[np.ndarray, np.ndarray]:
+        """At the rows that were fitted: each part's standardised residuals, and the share of the
+        noise's variance that fitting leaves in them."""
+        centres, doubts, noises = self._moments(rows, 1)
+        left = np.maximum(1 - doubts / noises, 0.05)
+        y = np.array([to_scale(rows.y, part.noise.y_scale) for part in self.parts])
+        return (y - centres) / np.sqrt(noises * left), left
+
+    def scores(self, rows: Rows) -> np.ndarray:
+        """The same for the whole average: standard normal, if its noise is right."""
+        below = self.weights @ scipy.special.ndtr(self.residuals(rows)[0])
+        return scipy.special.ndtri(np.clip(below, 1e-12, 1 - 1e-12))
+
+    def _moments(self, rows: Rows, repeats: int) -> np.ndarray:
+        """For each part at each row: the curve, its variance, and that of the readings' mean."""
+        designs = {curve: curve.columns(rows) for curve in {part.curve for part in self.parts}}
+        moments, known = np.zeros((3, len(self.parts), rows.n)), dict[object, np.ndarray]()
+        for i, part in enumerate(self.parts):
+            design = designs[part.curve][:, : len(part.coef)]
+            moments[:2, i] = design @ part.coef, np.sum((design @ part.root) ** 2, axis=1)
+            if repeats:
+                moments[2, i] = part.sigma**2 * part.noise.variance(rows, known, repeats) + 1e-300
+        if self.widening:
+            moments[1:] *= self.widening(rows) ** 2
+        return moments
+
     def _at(self, rows: Rows, repeats: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each part's centre, spread and weight at each row."""
-        designs = {curve: curve.columns(rows) for curve in {part.curve for part in self.parts}}
-        centres, spreads, known = [], [], {}  # type: ignore[var-annotated]
-        for part in self.parts:
-            design = designs[part.curve][:, : len(part.coef)]
-            variance = np.sum((design @ part.root) ** 2, axis=1)
-            if repeats:
-                variance += part.sigma**2 * part.noise.variance(rows, known, repeats)
-            centres.append(design @ part.coef)
-            spreads.append(np.sqrt(variance) + 1e-150)
+        centres, doubts, noises = self._moments(rows, repeats)
         # A curve in log x has no say where x is zero or less.
         takes = np.array([part.curve.axes.takes(rows.x) for part in self.parts])
         weights = self.weights[:, None] * (takes | ~takes.any(axis=0))
-        return np.array(centres), np.array(spreads), weights / weights.sum(axis=0)
+        return centres, np.sqrt(doubts + noises) + 1e-150, weights / weights.sum(axis=0)
 
     def _quantile(
         self, centres: np.ndarray, spreads: np.ndarray, weights: np.ndarray, level: float

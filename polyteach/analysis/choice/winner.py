@@ -29,6 +29,7 @@ from polyteach.analysis.choice.models.from_data import in_series, rows_at, rows_
 from polyteach.analysis.choice.models.means import Polynomial
 from polyteach.analysis.choice.models.numbers import to_scale
 from polyteach.analysis.choice.models.scatter import MeanSize
+from polyteach.analysis.choice.readings import Readings
 from polyteach.analysis.degree.exactness import is_exact
 from polyteach.core.errors import PolyteachError
 from polyteach.core.estimation.families import SeparationError
@@ -123,6 +124,8 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
         polynomials = [c for c in polynomials if not c.constant] or polynomials
     kindred = [c for c in candidates if c.noise.family == family]
     average = Average.of((without_drift if probability >= RELATED else with_drift)(kindred))
+    some = rows_of(rows, sample(rows, in_series(rows), 4 * SAMPLE_ROWS, []))
+    readings = Readings(average, some, rows.subjects is not None) if family == "normal" else None
 
     def won(polynomial: Candidate, noise: str) -> Winner:
         degree = request.degree if request.polynomial else polynomial.degree
@@ -136,7 +139,8 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
             fit = fit.with_errors(request.errors, request.lags)
         elif serves and not request.polynomial and fit.errors == "classical" and noise != "ar1":
             fit = fit if is_exact(fit) or not fit.degree else with_drift_errors(fit)
-        predictions = Predictions(fit, average, serves, replace(fit.data, weights=rows.weights))
+        given = replace(fit.data, weights=rows.weights)
+        predictions = Predictions(fit, average, serves, given, readings)
         return Winner(candidates, best, polynomial, predictions, probability)
 
     if request.polynomial:
@@ -154,9 +158,9 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
                 raise
             # The likelihood has no maximum, but the prior keeps the average finite.
             fit = fit_terms(rows.respecified(family=family), terms_for(rows, 0)[:1])
-            some = rows_of(rows, sample(rows, in_series(rows), SAMPLE_ROWS, []))
+            few = rows_of(rows, sample(rows, in_series(rows), SAMPLE_ROWS, []))
             simplest = [c for c in kindred if choices(c) == choices(polynomial)] or [polynomial]
-            predictions = Predictions(fit, Average(*sampled(simplest, some)), False, fit.data)
+            predictions = Predictions(fit, Average(*sampled(simplest, few)), False, fit.data)
             return Winner(candidates, best, polynomial, predictions, probability, separated=True)
         simpler = [c for c in polynomials if 0 < c.degree < polynomial.degree]
         if not simpler or request.robust or not bends_by_drift(found.fit):

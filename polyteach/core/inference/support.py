@@ -67,7 +67,7 @@ def wide_gaps(along: np.ndarray) -> np.ndarray:
 
 
 def in_gaps(gaps: np.ndarray, new: np.ndarray) -> np.ndarray:
-    return ((gaps[:, :1] < new) & (new < gaps[:, 1:])).any(axis=0)
+    return np.logical_or.reduce((gaps[:, :1] < new) & (new < gaps[:, 1:]))
 
 
 def _more_leverage(solution: Solution, x: np.ndarray, times: float) -> np.ndarray:

@@ -12,7 +12,7 @@ from polyteach.core.specification.coercion import as_array
 
 AVERAGE = -1  # the code of a block that was left unsaid: the mean over all blocks
 WORD = re.compile(r"[^\W\d_]")
-BAND = re.compile(r"(0|[1-9]\d{0,2}) ?[-–] ?([1-9]\d{0,2})|\d+\+|[<>≤≥]=? ?\d+")
+BAND = re.compile(r"(0|[1-9]\d*) ?[-–] ?([1-9]\d*)|\d+\+|[<>≤≥]=? ?\d+")
 NUMBER_OR_DATE = re.compile(r"(?i)\s*([-+]?[\d.]+e[-+]?\d+|[-+]?inf|nan|\d{4}-\d\d.*)\s*")
 
 
@@ -46,11 +46,14 @@ def is_factor(values: Any, alone: bool) -> bool:
 def _is_band(value: object) -> bool:
     """Whether a value names a range, as "18-24" and "65+" do.
 
-    >>> _is_band("18-24"), _is_band("<=20"), _is_band("03-04"), _is_band("24-12")
-    (True, True, False, False)
+    >>> [_is_band(text) for text in ("18-24", "<=20", "1977-1989", "03-04", "24-12", "12-2020")]
+    [True, True, True, False, False, False]
     """
     band = BAND.fullmatch(str(value).strip())
-    return bool(band and (band[1] is None or int(band[1]) < int(band[2])))
+    if not band or band[1] is None:
+        return bool(band)
+    low, high = int(band[1]), int(band[2])
+    return low < high and not (1 <= low <= 12 and high >= 1000)  # not a month and its year
 
 
 def read_levels(values: Any, name: str) -> tuple[np.ndarray, tuple[str, ...]]:

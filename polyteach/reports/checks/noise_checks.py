@@ -46,7 +46,10 @@ def shape(name: str, model: ModelChoice, fit: Fit, pvalues: pd.Series) -> Check:
         text = f"The residuals are not quite normal ({sizes}), but not in a way that does harm."
         return Check(name, "minor", text, "", numbers)
     fault = "are lopsided" if abs(skew) >= SKEWED and excess < 6 * skew**2 else "have heavy tails"
-    text = f"The residuals {fault} ({sizes}; {p_is(p)}), so intervals for a new row are only rough."
+    text = f"The residuals {fault} ({sizes}; {p_is(p)}), so intervals for a new row "
+    if model.reshaped:
+        return Check(name, "minor", f"{text}follow their own tails.", "", numbers)
+    text += "are only rough."
     text += " Those for the curve suffer less, with this many rows." * (fit.df_resid >= 30)
     text += ECHO * (not model.adequate)
     return Check(
@@ -86,13 +89,17 @@ def variance(name: str, model: ModelChoice, fit: Fit, pvalues: pd.Series) -> Che
     numbers = {"p": p, "ratio": times}
     if times < UNEQUAL:
         return Check(name, "minor", f"{sizes} That is too little to matter much.", "", numbers)
-    text = f"{sizes} Intervals for a new row are too narrow there, and too wide elsewhere. "
-    caution = "The scatter is uneven, so prediction intervals are too narrow in places."
-    if model.fit.errors == "classical":
-        text += _robust_advice(fit)
-        caution = "The scatter is uneven, so the intervals are too narrow in places."
+    classical = model.fit.errors == "classical"
+    fate = "allow for that" if model.widened else "are too narrow there, and too wide elsewhere"
+    text = f"{sizes} Intervals for a new row {fate}. "
+    if classical:
+        text += "Those for the curve do not. " * model.widened + _robust_advice(fit)
     else:
         text += f"The {model.fit.errors} errors allow for it in the coefficients and the curve."
+    if model.widened and not classical:
+        return Check(name, "minor", text, "", numbers)
+    which = "the curve's" if model.widened else "the" if classical else "prediction"
+    caution = f"The scatter is uneven, so {which} intervals are too narrow in places."
     return Check(name, "concern", text + ECHO * (not model.adequate), caution, numbers)
 
 

@@ -8,6 +8,7 @@ from textwrap import fill
 import numpy as np
 
 from polyteach.analysis.choice.phrases import percent as probability
+from polyteach.analysis.choice.winner import RELATED
 from polyteach.core.formatting import count, listed
 from polyteach.core.forms.display import aliasing_note
 from polyteach.reports.checks.check import TO_TRUST
@@ -106,6 +107,11 @@ def _nothing(found: Outcome) -> list[str]:
         opening = (
             f"The {model_name(fit)} that was asked for accounts for {percent(found.explained)} of "
             "the variation, which chance could well give."
+        )
+    elif model.probability >= RELATED:  # but not by the test that allows for dependence
+        opening = (
+            f"If these {data.n:,} rows were independent they would show one. But neighbouring rows "
+            "are alike, and allowing for that, chance could well give the pattern."
         )
     else:
         opening = (

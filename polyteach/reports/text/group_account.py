@@ -37,7 +37,8 @@ def group_differences(found: Outcome) -> list[str]:
     structure, p = found.model.chosen["curves"], groups.table["p"]
     data, sentences = found.fit.data, []
     if structure == "one":
-        return [f"The groups show no clear difference in level ({p_is(p['parallel'])})."]
+        hint = "a hint of a" if p["parallel"] < 0.05 else "no clear"
+        return [f"The groups show {hint} difference in level ({p_is(p['parallel'])})."]
     if structure == "separate" and np.isfinite(p["separate"]):
         what = "slopes" if found.fit.degree == 1 else "shapes"
         told = f"The groups' {what} differ" if data.numeric else f"{group_names(found)} interact"

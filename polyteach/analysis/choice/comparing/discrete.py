@@ -20,6 +20,7 @@ WIDEST = 12.0  # and the largest that is tried for the other coefficients
 SPREAD_PRIOR = np.log([0.45, 0.35, 0.2])
 ABSENT = 1e-9  # a prior standard deviation that leaves a column out
 PROPOSED, KEPT, BLUR = 4000, 120, 0.05  # in `sampled`; the last is a share of a standard error
+HOPELESS = 30.0  # below the best, as a log
 LONGEST_STEP = 4.0  # of the linear predictor, in one of Newton's steps
 
 
@@ -37,13 +38,15 @@ class DiscretePairing(Pairing):
 
 
 def discrete_pairings(rows: Rows, curve: Curve, noises: list[Scatter]) -> list[Pairing]:
-    """A pairing for the curve with each dispersion of one family."""
-    design, fixed = curve.columns(rows), curve.edges[0]
-    pairings = []
-    for noise in noises:
+    """A pairing for the curve with each dispersion of one family, from the widest down to the
+    first that is hopeless."""
+    design, found = curve.columns(rows), list[DiscretePairing]()
+    for noise in sorted(noises, key=lambda noise: -noise.dispersion):
         with suppress(np.linalg.LinAlgError):  # counts so uneven that a few rows decide everything
-            pairings.append(_pairing(rows, curve, noise, design, fixed))
-    return pairings
+            found.append(_pairing(rows, curve, noise, design, found[-1].coef if found else None))
+            if found[-1].best < max(pairing.best for pairing in found) - HOPELESS:
+                break
+    return [*found]
 
 
 def sampled(candidates: list[Candidate], rows: Rows) -> tuple[tuple[Posterior, ...], np.ndarray]:
@@ -61,8 +64,8 @@ def sampled(candidates: list[Candidate], rows: Rows) -> tuple[tuple[Posterior, .
         used = pairing.prior_sd[candidate.index] > ABSENT
         z = rng.standard_normal((PROPOSED, len(used))) * used
         coefs = laplace.coef + 2 * z @ laplace.root.T
-        eta = np.clip(coefs @ pairing.curve.columns(rows).T, -30, 30)
-        logs = _log_likelihood(rows, pairing.noise, from_scale(eta, pairing.noise.y_scale))
+        eta = coefs @ pairing.curve.columns(rows).T
+        logs = _log_likelihood(rows, pairing.noise, _mean(eta, pairing.noise))
         logs += np.sum(z**2 - used * (coefs / pairing.prior_sd[candidate.index]) ** 2, axis=1) / 2
         for coef in rng.choice(coefs, count, p=scipy.special.softmax(logs)):
             parts.append(replace(laplace, coef=coef, root=BLUR * laplace.root))
@@ -70,9 +73,11 @@ def sampled(candidates: list[Candidate], rows: Rows) -> tuple[tuple[Posterior, .
     return tuple(parts), np.array(weights) / sum(weights)
 
 
-def _pairing(rows: Rows, curve: Curve, noise: Scatter, design: np.ndarray, fixed: int) -> Pairing:
+def _pairing(
+    rows: Rows, curve: Curve, noise: Scatter, design: np.ndarray, guess: np.ndarray | None
+) -> DiscretePairing:
     """The coefficients' prior is normal, with a spread from a few standard errors upward."""
-    y, column = rows.y, np.arange(design.shape[1])
+    y, column, fixed = rows.y, np.arange(design.shape[1]), curve.edges[0]
     if noise.family == "binomial":
         mean = np.clip((y * rows.weights + 0.5) / (rows.weights + 1), 1e-9, 1 - 1e-9)
         start, units = np.log(mean / (1 - mean)), 0.0
@@ -90,19 +95,12 @@ def _pairing(rows: Rows, curve: Curve, noise: Scatter, design: np.ndarray, fixed
     sd[:, :fixed] = FLAT
     prior = np.eye(len(column)) / sd[:, None] ** 2
 
-    precision = (design.T * weights) @ design + prior
-    coef = np.linalg.solve(precision, design.T @ (weights[0] * start))
-    for _ in range(40):
-        mean = from_scale(np.clip(coef @ design.T, -30, 30), noise.y_scale)
-        weights, scores = _working(rows, noise, mean)
-        precision = (design.T * weights[:, None]) @ design + prior
-        gradient = scores @ design - coef / sd**2
-        step = np.linalg.solve(precision, gradient[..., None])[..., 0]
-        if np.sum(step * gradient, axis=1).max() < 1e-3:
-            break
-        longest = np.abs(step @ design.T).max(axis=1, keepdims=True)
-        coef += step / np.maximum(longest / LONGEST_STEP, 1.0)
+    if guess is None:
+        precision = (design.T * weights) @ design + prior
+        guess = np.linalg.solve(precision, design.T @ (weights[0] * start))
+    coef, precision = _modes(rows, noise, design, prior, guess.copy())
 
+    mean = _mean(coef @ design.T, noise)
     log_weights = _log_likelihood(rows, noise, mean) - np.sum((coef / sd) ** 2, axis=1) / 2
     log_weights -= np.log(sd).sum(axis=1) + np.linalg.slogdet(precision)[1] / 2
     log_weights += fixed * np.log(FLAT * np.sqrt(2 * np.pi)) + units + noise.log_prior
@@ -110,6 +108,29 @@ def _pairing(rows: Rows, curve: Curve, noise: Scatter, design: np.ndarray, fixed
     blocks = np.array([stop.blocks - 1 for stop in stops]) + 3 * (len(column) > curve.edges[-1])
     log_weights -= BLOCK_COST * blocks
     return DiscretePairing(curve, noise, stops, log_weights, coef, precision, sd)
+
+
+def _modes(
+    rows: Rows, noise: Scatter, design: np.ndarray, prior: np.ndarray, coef: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each candidate's posterior mode and precision, by Newton's method from `coef`."""
+    precision, moving = np.empty(prior.shape), np.arange(len(coef))
+    for _ in range(40):
+        weights, scores = _working(rows, noise, _mean(coef[moving] @ design.T, noise))
+        precision[moving] = (design.T * weights[:, None]) @ design + prior[moving]
+        gradient = scores @ design - coef[moving] * prior.diagonal(0, 1, 2)[moving]
+        step = np.linalg.solve(precision[moving], gradient[..., None])[..., 0]
+        unsettled = np.sum(step * gradient, axis=1) > 1e-3
+        moving, step = moving[unsettled], step[unsettled]
+        if not len(moving):
+            break
+        longest = np.abs(step @ design.T).max(axis=1, keepdims=True)
+        coef[moving] += step / np.maximum(longest / LONGEST_STEP, 1.0)
+    return coef, precision
+
+
+def _mean(eta: np.ndarray, noise: Scatter) -> np.ndarray:
+    return from_scale(np.clip(eta, -30, 30), noise.y_scale)
 
 
 def _working(rows: Rows, noise: Scatter, mean: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -13,23 +13,26 @@ from polyteach.analysis.choice.comparing.priors import Fixed
 from polyteach.analysis.choice.comparing.stages import Tableau, compare
 from polyteach.analysis.choice.mixture import Average
 from polyteach.analysis.choice.models.means import Polynomial
+from polyteach.analysis.choice.models.numbers import Rows, to_scale
 from polyteach.core.inference.distributions import t_pvalue
 
 SUSPICIOUS = 0.01  # a row is tried if its Bonferroni p-value is below this
 STRAY_LEVELS = 6  # values of x that the other rows need, for one row to be far from them
 ROWS_EACH = 7  # for each error, if there is more than one
 MOST_TRIED = 2  # of each sort of row
+MANY_ROWS = 200  # from which errors hardly mask each other, so only the likeliest is looked past
 
 
 def gross_errors(found: Tableau, fixed: Fixed, count: int) -> tuple[list[int], Tableau]:
     """The rows, of `count` in all, that are more probably gross errors than not; and the
     comparison without them. One error can mask another, so the search looks past each suspect."""
     limit = int(np.clip(found.rows.n // ROWS_EACH, 1, priors.MOST_ERRORS))
+    width = MOST_TRIED if found.rows.n < MANY_ROWS else 1
     tried: dict[frozenset[int], tuple[float, Tableau]] = {frozenset(): (0.0, found)}
     for size in range(limit):
         chance = priors.FURTHER_ERROR * (size + 1) if size else priors.GROSS_ERROR
         hopeful = sorted((key for key in tried if len(key) == size), key=lambda k: -tried[k][0])
-        for taken in hopeful[:MOST_TRIED]:
+        for taken in hopeful[:width]:
             odds, current = tried[taken]
             left, strays = np.delete(np.arange(found.rows.n), list(taken)), _strays(current)
             for row in dict.fromkeys(_suspects(current, limit - size - 1) + strays):
@@ -38,8 +41,23 @@ def gross_errors(found: Tableau, fixed: Fixed, count: int) -> tuple[list[int], T
                     if rest.table:
                         more = _log_odds(current, rest, row, chance / count, row in strays)
                         tried[key] = odds + more, rest
-    best = max(tried, key=lambda key: tried[key][0])
+    ranked = sorted(tried, key=lambda key: -tried[key][0])
+    best = next(
+        key
+        for key in ranked
+        if key <= ranked[0] and not (key and _expected(tried[key][1], found.rows.take(list(key))))
+    )
     return sorted(best), tried[best][1]
+
+
+def _expected(rest: Tableau, suspects: Rows) -> bool:
+    """Whether the other rows' best candidate holds any of these within two standard deviations."""
+    best = weighed(rest.pairings, 0)[0].posterior()
+    if best.noise.family != "normal" or not best.noise.independent:
+        return False
+    sd = best.sigma * best.noise.sd(suspects, {})
+    y, curve = to_scale(np.array([suspects.y, best.curve_at(suspects)]), best.noise.y_scale)
+    return bool((np.abs(y - curve) < 2 * sd).any())
 
 
 def _log_odds(found: Tableau, rest: Tableau, row: int, prior: float, stray: bool) -> float:

@@ -60,12 +60,17 @@ def triangle(table: np.ndarray) -> np.ndarray:
 
 
 def normal_pairings(
-    rows: Rows, curve: Curve, noises: list[Scatter], known: dict[object, np.ndarray]
+    rows: Rows,
+    curve: Curve,
+    noises: list[Scatter],
+    known: dict[object, np.ndarray],
+    rounded: bool = True,
 ) -> list[NormalPairing]:
     """A pairing for the curve with each noise model.
 
     Block 0 has a flat prior and σ has Jeffreys's. Each later block has a g-prior with a g of its
-    own, so that a strong slope does not raise the price of a slight bend.
+    own, so that a strong slope does not raise the price of a slight bend. If y is taken to be
+    `rounded`, noise earns nothing for being narrower than the last digit.
     """
     design, n, edges = curve.columns(rows), rows.n, np.array(curve.edges)
     factors, half_log_dets = [], []
@@ -76,6 +81,9 @@ def normal_pairings(
     r = np.array(factors)
     squares, fixed = r[:, :, -1] ** 2, edges[0]
     least = ROUNDING**2 * squares.sum(axis=1, keepdims=True) + 1e-300
+    grains = [_grain(rows, noise, known) for noise in noises] if rounded and rows.resolution else []
+    if grains:
+        least = np.maximum(least, (n - fixed) * np.c_[[grain.min() for grain in grains]] ** 2)
 
     stops, penalised = curve.stops, design.shape[1] > edges[-1]
     if penalised:
@@ -100,6 +108,10 @@ def normal_pairings(
     shared = np.array([noise.log_prior + jacobians[noise.y_scale] for noise in noises])
     shared -= half_log_dets + np.log(np.abs(r.diagonal(0, 1, 2)[:, :fixed])).sum(axis=1)
     log_weights = lgamma(df / 2) - np.log(2) - df / 2 * np.log(np.pi * total) - occam + extra
+    for i, grain in enumerate(grains):
+        sigma = np.sqrt(variance[i])
+        if len(narrow := grain[grain > sigma.min()]):
+            log_weights[i] -= np.log(np.maximum(narrow / sigma, 1)).sum(axis=1)
     rescaled = np.array([[noise.y_scale != "linear"] for noise in noises])
     log_weights -= RESCALED_COST * (rescaled & [penalised or stop.degree > 2 for stop in stops])
     if "log" in curve.axes.scales:
@@ -113,6 +125,15 @@ def normal_pairings(
         NormalPairing(curve, noise, stops, log_weights[i], r[i], n, rss[i], variances[i])
         for i, noise in enumerate(noises)
     ]
+
+
+def _grain(rows: Rows, noise: Scatter, known: dict[object, np.ndarray]) -> np.ndarray:
+    """For each row, the σ below which its density would count for more than certainty.
+
+    Otherwise a curve through a few equal counts, such as zeros, would beat every other.
+    """
+    step = rows.resolution * np.exp(log_slope(rows.y, noise.y_scale))
+    return step / np.sqrt(2 * np.pi * np.e) / noise.sd(rows, known)
 
 
 def _ridge(

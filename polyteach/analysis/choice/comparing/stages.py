@@ -22,6 +22,7 @@ from polyteach.analysis.choice.models.means import Curve, Polynomial, StepCurve
 from polyteach.analysis.choice.models.numbers import Axes, Rows, to_scale
 from polyteach.analysis.choice.models.saturation import Saturating
 from polyteach.analysis.choice.models.scatter import MeanSize, Scatter
+from polyteach.core.observations import distinct_rows
 
 HOPEFUL = 8.0  # a curve or noise model further than this from the best, as a log, is not pursued
 SMALL = 40  # columns
@@ -196,14 +197,16 @@ def _exact(rows: Rows, polynomials: list[Curve], fixed: Fixed) -> Tableau | None
     if fixed.family not in (None, "normal"):
         return None
     plain = noise_menu.noises(rows, Fixed(y_scale=fixed.y_scale, noise="equal", family="normal"))
-    distinct = len(np.unique(np.hstack([rows.x, rows.groups, rows.blocks]), axis=0))
+    distinct = distinct_rows(np.hstack([rows.x, rows.groups, rows.blocks])).max() + 1
     # Far from zero, as with years, the last digit of x moves y by more than its own does.
     lever = np.max(
         np.abs(rows.x).max(axis=0) / np.maximum(np.ptp(rows.x, axis=0), 1e-300), initial=1
     )
     exact = []
     for pairing in (
-        pairing for curve in polynomials for pairing in normal_pairings(rows, curve, plain, {})
+        pairing
+        for curve in polynomials
+        for pairing in normal_pairings(rows, curve, plain, {}, rounded=False)
     ):
         y = to_scale(rows.y, pairing.noise.y_scale)
         least = EXACT**2 * rows.weights @ (y**2 + (min(lever, 1e4) * (y - y.mean())) ** 2) + 1e-299

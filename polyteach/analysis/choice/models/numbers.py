@@ -35,6 +35,18 @@ class Rows:
         return np.unique(self.x[:, :1])
 
     @cached_property
+    def resolution(self) -> float:
+        """The last decimal place to which y was recorded; 0 if it has all its digits."""
+        largest = np.abs(self.y).max()
+        for places in range(10):
+            scaled = self.y * 10.0**places
+            if largest * 10.0**places > 1e9:
+                break
+            if np.abs(scaled - np.rint(scaled)).max() < 1e-6 and np.rint(scaled).any():
+                return 10.0**-places
+        return 0.0
+
+    @cached_property
     def starts(self) -> np.ndarray:
         """Where each series begins. Rows are sorted by series, and within one by x."""
         return np.flatnonzero(np.diff(self.series, prepend=-1))

@@ -53,23 +53,27 @@ class Profile:
 
     @classmethod
     def fitted(cls, rows: Rows, squares: np.ndarray, degree: int) -> tuple[Profile, float]:
-        """The most probable profile for these squared residuals, and the log of its Occam factor.
-        The coefficients other than the constant have a standard normal prior."""
-        axes, squares = Axes.of(rows, ("linear",)), squares / squares.mean()
-        design = legvander(axes(rows.x)[:, 0], degree)
-        prior, coef = np.diag(np.arange(degree + 1) > 0), np.zeros(degree + 1)
-        precision = 2 * design.T @ design + prior
-        for _ in range(30):  # Fisher scoring, with steps that can't overshoot far
-            scores = squares * np.exp(-2 * design @ coef) - 1
-            step = np.linalg.solve(precision, scores @ design - prior @ coef)
-            longest = np.abs(design @ step).max()
-            coef += step / max(2 * longest, 1.0)
-            if longest < 0.01:
-                break
-        coef[0] = 0.0
-        volume = np.linalg.slogdet(precision)[1] - np.log(precision[0, 0])
-        sizes = np.exp(legval(axes(rows.levels[:, None])[:, 0], coef))
-        return cls(rows.levels, sizes), float(-(coef @ coef + volume) / 2)
+        """The most probable profile for these squared residuals, and its log Occam factor."""
+        axes = Axes.of(rows, ("linear",))
+        coef, occam = log_sd_fit(legvander(axes(rows.x)[:, 0], degree), squares / squares.mean())
+        sizes = np.exp(legval(axes(rows.levels[:, None])[:, 0], coef) - coef[0])
+        return cls(rows.levels, sizes), occam
+
+
+def log_sd_fit(design: np.ndarray, squares: np.ndarray) -> tuple[np.ndarray, float]:
+    """The most probable coefficients of log σ, and the log of their Occam factor. All but the
+    first, which is the constant, have a standard normal prior."""
+    prior, coef = np.diag(np.arange(design.shape[1]) > 0), np.zeros(design.shape[1])
+    precision = 2 * design.T @ design + prior
+    for _ in range(30):  # Fisher scoring, with steps that can't overshoot far
+        scores = squares * np.exp(-2 * design @ coef) - 1
+        step = np.linalg.solve(precision, scores @ design - prior @ coef)
+        longest = np.abs(design @ step).max()
+        coef += step / max(2 * longest, 1.0)
+        if longest < 0.01:
+            break
+    volume = np.linalg.slogdet(precision)[1] - np.log(precision[0, 0])
+    return coef, float(-(coef[1:] @ coef[1:] + volume) / 2)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
