@@ -122,8 +122,7 @@ def _with_level_errors(found: list[Scatter], rows: Rows, fixed: Fixed) -> list[S
         or not 5 <= len(rows.levels) <= rows.n / 2
     ):
         return []
-    # A large one could stand in for any curve, unless there are many values of x to judge it by.
-    axes, largest = Axes.of(rows, ("linear",)), 1.5 * len(rows.levels)
+    axes = Axes.of(rows, ("linear",))
     return [
         replace(
             noise,
@@ -134,7 +133,7 @@ def _with_level_errors(found: list[Scatter], rows: Rows, fixed: Fixed) -> list[S
         )
         for noise in found
         for size, odds in list(LEVEL_ERRORS.items())[: None if noise.kind == "equal" else 1]
-        if noise.independent and size <= largest
+        if noise.independent
     ]
 
 

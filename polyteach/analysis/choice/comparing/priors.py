@@ -33,7 +33,8 @@ NOISES = {
 }
 LIKE_TIME = {"calendar": 4.0, "even": 1.0, "uneven": 0.2}  # factors for AR(1), by what x is
 UNRELATED_ROWS = 0.1  # with subjects, the other noise models have this share of their priors
-LEVEL_ERRORS = {1.4: 0.12, 3.0: 0.05, 6.0: 0.02, 15.0: 0.005, 50.0: 0.005}  # size in σ: prior odds
+# The size in σ of an error that repeats share, and its prior odds.
+LEVEL_ERRORS = {1.4: 0.12, 3.0: 0.06, 6.0: 0.04, 12.0: 0.02, 25.0: 0.01, 50.0: 0.005}
 GROSS_ERROR = 0.02  # the chance that a table holds one
 FURTHER_ERROR, MOST_ERRORS = 0.02, 3  # and then one more, up to so many
 STRAY_ERROR = 0.5  # the odds that a row is one, if its x is far from all the others
