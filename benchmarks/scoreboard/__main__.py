@@ -15,7 +15,7 @@ from benchmarks.scoreboard.methods import METHODS
 importlib.import_module("benchmarks.scoreboard.further_kinds")  # which adds to KINDS
 
 TABLES = {6: 10, 15: 50, 30: 40, 100: 20, 1000: 10}  # how many of each size: large ones vary less
-PUBLISHED, TUNING = 20_000, 0  # the first seeds
+PUBLISHED, TUNING = 30_000, 0  # the first seeds
 FROM_ROWS = 15  # where the targets start
 CLAIMS = ["related", "trend missed", "false turn", "turn missed", "set aside", "typo missed"]
 RIVALS = ["report", "BIC polynomial", "spline"]

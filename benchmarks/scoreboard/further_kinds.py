@@ -90,9 +90,9 @@ def bulging(rng):
     return scatter
 
 
-def prepared(rng):
+def prepared(rng, least=1, most=6):
     """The repeats at one x share most of their error. A new reading has its own."""
-    size = between(rng, 1, 6)
+    size = between(rng, least, most)
 
     def scatter(table, mean, shape):
         shared = rng.standard_normal(shape)
@@ -185,3 +185,24 @@ def _(n, rng):
         return 5 * np.exp((0.2 + 0.05 * group) * x)
 
     return grouped(n, rng, list("ab"), mean, between(rng, 0.3, 1.5))
+
+
+curve(
+    "line, large shared errors", replicated, lambda r, x: (lambda t: 20 + 5 * t, prepared(r, 6, 30))
+)
+curve("sparse counts", replicated, lambda r, x: (lambda t: 20 * np.exp(-0.7 * t), counts(r)))
+
+
+@kind("subjects that fan out", normal=False)
+def _(n, rng):
+    """Those who start high also rise faster, and differ far more than one subject's rows do."""
+    x, subject = np.resize([0.0, 2.5, 5, 7.5, 10], n), np.arange(n) // 5
+    size = between(rng, 2, 60)
+
+    def scatter(table, mean, shape):
+        own = rng.normal(0, size, shape)
+        own = own[subject] if len(shape) == 1 else own
+        return mean + own * (1 + 0.2 * table.x.to_numpy()) + rng.standard_normal(shape)
+
+    table, new = pd.DataFrame({"x": x, "subject": subject}), pd.DataFrame({"x": new_places(x)})
+    return case(table, new, lambda t: size * 2 * t.x.to_numpy(), scatter, subject="subject")

@@ -299,7 +299,8 @@ class ModelChoice(Result):
             )
         if self.exact:
             return f"The rows lie exactly on {self.favourite.rpartition(', with')[0]}."
-        return reasons(choices(self.winner.best), self.winner.kin, self.data, self.given)
+        drifts = self.fit.errors == "HAC" and not self.request.robust
+        return reasons(choices(self.winner.best), self.winner.kin, self.data, self.given, drifts)
 
     # The claims
 

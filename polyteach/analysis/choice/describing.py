@@ -15,13 +15,12 @@ from polyteach.analysis.choice.claims import (
     moves_and_turns,
 )
 from polyteach.analysis.choice.comparing.posteriors import Candidate
-from polyteach.analysis.choice.models.means import StepCurve
+from polyteach.analysis.choice.models.means import Polynomial, StepCurve
 from polyteach.analysis.choice.models.numbers import to_scale
 from polyteach.core.inference.intervals import margin
 from polyteach.core.observations import Data
 from polyteach.core.specification.factors import AVERAGE
 
-LATE_STARTS = (("level", "rises"), ("level", "falls"))
 POINTS = 121  # at which curves are drawn
 
 
@@ -49,12 +48,23 @@ def shapes_of(
                 turn._replace(x=Estimate(*predictor.scaled(np.array(turn.x)).tolist()))
                 for turn in turns
             )
-            if y_log and curve.fit.degree == 1 and moves[:2] in LATE_STARTS:
-                moves = moves[1:]  # growth only looks level at first
+            if _never_levels(curve, speed.value):
+                moves = tuple(move for move in moves if move != "level") or moves
             if moves == ("level",) and speed.lower * speed.upper > 0:
                 moves = ("rises" if speed.value > 0 else "falls",)
         found.append(Shape(name, moves, turns, speed))
     return tuple(found)
+
+
+def _never_levels(curve: Predictions, rate: float) -> bool:
+    """Whether the curve is very probably a straight line on scales that give it no limit. Growth
+    and a logarithm then only look level."""
+    link, average = curve.fit.data.spec.link_name, curve.average
+    lines = (
+        average.weights @ [isinstance(p.curve, Polynomial) for p in average.parts] if average else 1
+    )
+    has_limit = link == "logit" or (link == "log" and rate < 0)
+    return bool(curve.centred and curve.fit.degree == 1 and lines > 0.9 and not has_limit)
 
 
 def step_of(steps: list[Candidate], curve: Predictions, level: float) -> Jump:

@@ -79,8 +79,11 @@ def percent(share: float) -> str:
     return "over 99%" if share > 0.99 else "under 1%" if share < 0.01 else f"{share:.0%}"
 
 
-def reasons(best: dict[str, Any], candidates: list[Candidate], data: Data, given: Set[str]) -> str:
-    """What was chosen, and the probability of each plain choice that lost."""
+def reasons(
+    best: dict[str, Any], candidates: list[Candidate], data: Data, given: Set[str], drifts: bool
+) -> str:
+    """What was chosen, and the probability of each plain choice that lost. Where the noise
+    `drifts` down the table, a test that allows for that had the last word on the degree."""
 
     def share(key: str, value: Any) -> str:
         # What is equal noise on one scale is not on another.
@@ -96,4 +99,7 @@ def reasons(best: dict[str, Any], candidates: list[Candidate], data: Data, given
         return f"{text} They leave a probability of {listed(why)}."
     if not data.numeric:
         return f"{text} Its probability is {share('curves', best['curves'])}."
+    higher = totals(candidates, lambda c: choices(c)["degree"] not in range(best["degree"] + 1))
+    if drifts and higher.get(True, 0.0) > sum(higher.values()) / 2:
+        return f"{text} A further bend is no more than neighbouring rows that err alike could give."
     return f"{text} That degree has a probability of {share('degree', best['degree'])}."

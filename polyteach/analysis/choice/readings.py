@@ -87,9 +87,10 @@ def _rescaled(average: Average, rows: Rows, clusters: np.ndarray) -> Average:
     between them. Their own scatter about its curve shows that variance directly."""
     parts = []
     for part, z, left in zip(average.parts, *average.residuals(rows), strict=True):
-        factor, df = float(np.sqrt(np.mean(z**2))), _independent(z, clusters) * left.mean()
+        factor = float(np.sqrt(np.mean(z**2)))
+        df = _independent(z, clusters) * left.mean() + 1  # the priors are worth about one more
         sigma, root = part.sigma * factor, part.root * factor
-        parts.append(replace(part, sigma=sigma, root=root, df=max(df, 1.0)))
+        parts.append(replace(part, sigma=sigma, root=root, df=df))
     return replace(average, parts=tuple(parts))
 
 

@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from polyteach.analysis.choice.comparing.priors import FOLLOWED
 from polyteach.core.formatting import listed
 from polyteach.core.inference.distributions import t_multiplier
 from polyteach.core.polynomial import Fit
@@ -10,7 +11,6 @@ from polyteach.reports.checks.check import ALARM, ECHO, TO_TRUST, Check
 from polyteach.reports.text.language import percent
 
 NOTABLE, DECISIVE = 0.5, 1.0  # Cook's distances
-ALONE = 0.9  # a leverage at which the curve simply follows the row
 COSTLY = 0.05  # outliers matter when they hold this share of the residual sum of squares
 FEWEST_SHOWN, MOST_SHOWN = 3, 10
 
@@ -28,7 +28,7 @@ def single_rows(fit: Fit, missed: bool) -> tuple[Check, pd.DataFrame]:
     far = np.abs(residuals) > t * np.sqrt(df / (df - 1 + t * t)) if t else np.zeros(fit.n, bool)
     far &= fit.data.spec.family == "normal"  # a rare event has a large residual, and is no fault
     roomy = df >= TO_TRUST
-    alone = (leverage > ALONE) & (roomy or leverage.mean() < ALONE / 4)
+    alone = (leverage > FOLLOWED) & (roomy or leverage.mean() < FOLLOWED / 4)
     strong = (cooks > NOTABLE) | alone
 
     rank = np.minimum(cooks, 1e3) + 1e3 * far + 1e4 * strong

@@ -126,6 +126,8 @@ def _told(found: Outcome, curve: GroupCurve, shape: Shape) -> str:
     first, last = map(found.amount, curve.predict(curve.ends), widths / 4)
     low, high = (found.value(v, end) for end in curve.ends)
     text = f"{whose} curve goes from {first} at {x} = {low} to {last} at {high}."
+    if found.polynomial and not found.fit.degree:
+        text = f"{whose} curve is level, at {first}."
     if turns:
         return text
     if found.fit.data.spec.family == "binomial":

@@ -51,7 +51,9 @@ def _related(found: Outcome) -> list[str]:
     tell = surface_account if found.surface else curve_account if data.numeric else means_account
     headline, *shape = tell(found)
     if model.exact:
-        passes = f"A {model_name(found.fit)} passes exactly through the {data.n:,} rows."
+        scaled = [p.symbol for p in (*data.predictors, data.spec.response) if p.scale != "linear"]
+        within = f" in {listed(scaled)}" if scaled else ""
+        passes = f"A {model_name(found.fit)}{within} passes exactly through the {data.n:,} rows."
         return [f"{headline}.", passes, *shape]
     chosen = "" if found.options.polynomial else model.summary
     rest = [*shape, BREAK, chosen, _quality(found)]

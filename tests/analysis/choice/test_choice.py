@@ -362,3 +362,15 @@ def test_unequal_noise_does_not_dip_between_standards(seed):
     y = 2 * x + np.hypot(0.6, 0.1 * x) * noise(980, seed)
     band = pt.choose_model(x, y).interval([200], "prediction")
     assert (band.upper - band.lower)[0] / 3.92 == pytest.approx(20, rel=0.2)
+
+
+def test_counts_that_happen_to_repeat_are_not_taken_for_precise():
+    x = [1, 1, 2, 2, 3, 4, 5, 5, 6, 6, 7, 8, 9, 9, 10, 10]
+    choice = pt.choose_model(x, [31, 24, 9, 14, 5, 2, 3, 3, 1, 1, 2, 0, 0, 0, 0, 0])
+    assert (choice.chosen["family"], choice.suspects) == ("poisson", ())
+
+
+def test_a_logarithm_is_not_said_to_level_off():
+    x = np.arange(1.0, 201)
+    choice = pt.choose_model(x, np.log(x) + noise(200) / 3)
+    assert (choice.chosen["x_scale"], choice.shapes[0].moves) == ("log", ("rises",))
