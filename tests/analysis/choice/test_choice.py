@@ -374,3 +374,12 @@ def test_a_logarithm_is_not_said_to_level_off():
     x = np.arange(1.0, 201)
     choice = pt.choose_model(x, np.log(x) + noise(200) / 3)
     assert (choice.chosen["x_scale"], choice.shapes[0].moves) == ("log", ("rises",))
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_the_long_tail_of_skewed_noise_is_not_set_aside_but_a_typo_is(seed):
+    x = np.linspace(0, 10, 800)
+    y = 2 * x - 9 + np.random.default_rng(seed).exponential(size=800)
+    assert pt.choose_model(x, y).suspects == ()
+    y[700] *= 10
+    assert [error.row for error in pt.choose_model(x, y).suspects] == [700]

@@ -20,6 +20,7 @@ SUSPICIOUS = 0.01  # a row is tried if its Bonferroni p-value is below this
 STRAY_LEVELS = 6  # values of x that the other rows need, for one row to be far from them
 ROWS_EACH = 7  # for each error, if there is more than one
 MOST_TRIED = 2  # of each sort of row
+TAIL_ROWS = 50  # from which the residuals have a tail to judge by
 MANY_ROWS = 200  # from which errors hardly mask each other, so only the likeliest is looked past
 
 
@@ -51,13 +52,27 @@ def gross_errors(found: Tableau, fixed: Fixed, count: int) -> tuple[list[int], T
 
 
 def _expected(rest: Tableau, suspects: Rows) -> bool:
-    """Whether the other rows' best candidate holds any of these within two standard deviations."""
+    """Whether any of these is within two standard deviations of the other rows' best candidate,
+    or only continues the tail of their residuals."""
     best = weighed(rest.pairings, 0)[0].posterior()
-    if best.noise.family != "normal" or not best.noise.independent:
+    if best.noise.family != "normal" or not best.noise.independent or rest.exact:
         return False
-    sd = best.sigma * best.noise.sd(suspects, {})
-    y, curve = to_scale(np.array([suspects.y, best.curve_at(suspects)]), best.noise.y_scale)
-    return bool((np.abs(y - curve) < 2 * sd).any())
+
+    def standardised(rows: Rows) -> np.ndarray:
+        y, curve = to_scale(np.array([rows.y, best.curve_at(rows)]), best.noise.y_scale)
+        return (y - curve) / (best.sigma * best.noise.sd(rows, {}))
+
+    others = standardised(rest.rows)
+    return any(abs(z) < 2 or _in_tail(abs(z), others * np.sign(z)) for z in standardised(suspects))
+
+
+def _in_tail(value: float, others: np.ndarray) -> bool:
+    """Whether an exponential tail, fitted to the largest of many `others`, may reach `value`."""
+    if len(others) < TAIL_ROWS:
+        return False
+    start, *tail = np.sort(others)[-1 - int(np.sqrt(len(others))) :]
+    total, beyond = sum(tail) - start * len(tail), max(value - start, 0.0)
+    return bool(len(tail) * (total / (total + beyond + 1e-300)) ** len(tail) > SUSPICIOUS)
 
 
 def _log_odds(found: Tableau, rest: Tableau, row: int, prior: float, stray: bool) -> float:
