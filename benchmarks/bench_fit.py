@@ -24,7 +24,7 @@ def run():
     yield beside_polyfit("The same, weighted", uniform, weights=rng.uniform(0.5, 2, N))
     yield beside_polyfit("The same, bell-shaped x", rng.normal(0, 0.3, N))
     yield beside_polyfit("The same, x in clusters", 0.05 * uniform + rng.integers(-1, 2, N))
-    yield beside_polyfit("The same, noise 10⁻⁹ of y (32-digit path)", uniform, noise=1e-9)
+    yield beside_polyfit("The same, noise 10⁻⁹ of y", uniform, noise=1e-9)
     yield beside_polyfit("10⁵ rows, degree 20", uniform[: N // 10], degree=20)
     yield dates()
     yield surface(100_000, predictors=5, degree=3)

@@ -38,11 +38,13 @@ def whitened(data: Data, values: Callable[[Any], np.ndarray], rows: slice) -> np
     return result if data.weights is None else result * np.sqrt(data.weights[rows])
 
 
-def _typical_y(data: Data) -> float:
-    """The median size of √w·y where it is not zero, from a sample of many rows."""
+def _y_sizes(data: Data) -> tuple[float, float]:
+    """The median size of √w·y where it is not zero, from a sample of many rows; and the largest."""
     sizes = np.abs(data.y if data.weights is None else data.y * np.sqrt(data.weights))
     sizes = sizes[sizes > 0]
-    return float(np.median(sizes[:: len(sizes) // SMALL_ROWS + 1])) if len(sizes) else 0.0
+    if not len(sizes):
+        return 0.0, 0.0
+    return float(np.median(sizes[:: len(sizes) // SMALL_ROWS + 1])), float(sizes.max())
 
 
 @dataclass(frozen=True, eq=False)
@@ -140,25 +142,29 @@ class Solution:
     @cached_property
     def refined(self) -> Solution:
         """Correct the coefficients, with the residuals and A'Wr in double-double."""
-        coef = self.coef
-        nothing = self.data.n * (1e-24 * _typical_y(self.data)) ** 2 if self.low_noise else 0.0
+        coef, rss = self.coef, self.rss
+        typical, largest = _y_sizes(self.data) if self.low_noise else (0.0, 0.0)
+        nothing = self.data.n * (1e-24 * typical) ** 2
         for _ in range(MAX_REFINEMENTS):
+            # One slice gives 22 digits, two 27 and three 32. Less noise calls for more.
+            slices = 1 + int(self.low_noise) + int(rss < self.data.n * (1e-10 * largest) ** 2)
             with threads_for(self.data.n, len(self.r)):
-                gradient, squares = self._gradient(coef)
+                gradient, squares = self._gradient(coef, slices)
             step = gradient @ self.r_inverse
             coef = coef + self.r_inverse @ step
             explained = float(step @ step)
+            rss = max(squares - explained, 0.0)
             if squares <= nothing or explained <= 1e-4 * squares:
                 break
         exact = squares <= nothing or self.data.n == len(step)
-        return replace(self, coef=coef, rss=0.0 if exact else max(squares - explained, 0.0))
+        return replace(self, coef=coef, rss=0.0 if exact else rss)
 
-    def _gradient(self, coef: DoubleDouble) -> tuple[np.ndarray, float]:
+    def _gradient(self, coef: DoubleDouble, slices: int) -> tuple[np.ndarray, float]:
         """A'Wr and r'Wr, for the residuals r that `coef` leaves."""
         gradients, squares = [], 0.0
         for rows in blocks(self.data.n, len(self.basis.products) // 2):
             values, y, weights = self._precise_rows(rows)
-            design = Sliced(values, 3 if self.low_noise else 1)  # 32 digits, or 22
+            design = Sliced(values, slices)
             excess = design.combined(coef) - y
             weighted = excess * weights if weights else excess
             gradients.append(design.times(weighted, 1))
