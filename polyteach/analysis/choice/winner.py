@@ -124,8 +124,10 @@ def find_winner(request: Request, rows: Data, pairings: list[Pairing]) -> Winner
         polynomials = [c for c in polynomials if not c.constant] or polynomials
     kindred = [c for c in candidates if c.noise.family == family]
     average = Average.of((without_drift if probability >= RELATED else with_drift)(kindred))
-    some = rows_of(rows, sample(rows, in_series(rows), 4 * SAMPLE_ROWS, []))
-    readings = Readings(average, some, rows.subjects is not None) if family == "normal" else None
+    readings = None
+    if family == "normal":
+        some = rows_of(rows, sample(rows, in_series(rows), 4 * SAMPLE_ROWS, []))
+        readings = Readings(average, some, rows.subjects is not None)
 
     def won(polynomial: Candidate, noise: str) -> Winner:
         degree = request.degree if request.polynomial else polynomial.degree

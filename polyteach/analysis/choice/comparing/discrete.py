@@ -85,7 +85,6 @@ def _pairing(
         mean = y + 0.5 / rows.weights
         start = np.log(mean)
         units = fixed * start.mean()
-    weights = _working(rows, noise, mean[None])[0]
     narrowest = 5 / np.sqrt(_working(rows, noise, np.full((1, rows.n), mean.mean()))[0].sum())
     spreads = np.geomspace(narrowest, max(WIDEST, narrowest), len(SPREAD_PRIOR))
     pairs = list(product(curve.stops, range(len(spreads))))
@@ -96,6 +95,7 @@ def _pairing(
     prior = np.eye(len(column)) / sd[:, None] ** 2
 
     if guess is None:
+        weights = _working(rows, noise, mean[None])[0]
         precision = (design.T * weights) @ design + prior
         guess = np.linalg.solve(precision, design.T @ (weights[0] * start))
     coef, precision = _modes(rows, noise, design, prior, guess.copy())
